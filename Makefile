@@ -1,18 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: all test test-full lint test-tools clean
+.PHONY: all dist test test-full lint test-tools clean
 
 all: .venv/product
 	$(BIN)/hqcgen build --out build
 	$(BIN)/python -m ziglang cc -O2 -g0 -Ibuild/include examples/exchange.c build/lib/libhqc.a -o build/exchange
 	build/exchange
 
+dist: .venv/product
+	tools/need-packages qemu-user valgrind
+	$(BIN)/python tools/dist.py $(PLATFORMS)
+
 test: lint
 	$(BIN)/pytest -n auto
 
 test-full: lint
-	tools/need-packages postgresql
+	tools/need-packages postgresql wine wine64
 	$(BIN)/pytest -n auto --full
 
 lint: test-tools
@@ -22,7 +26,8 @@ lint: test-tools
 	$(BIN)/python tools/lint_c.py
 
 test-tools: .venv/tests
-	tools/need-packages qemu-user valgrind gcc g++ libc6-dev cmake pkgconf openssh-server openssh-client bochs bochs-sdl vgabios
+	tools/need-packages qemu-user valgrind gcc g++ libc6-dev cmake pkgconf openssh-server openssh-client \
+		bochs bochs-sdl vgabios qemu-system-arm llvm-19
 
 $(BIN)/pip:
 	$(PYTHON) -c "import ensurepip" 2>/dev/null || tools/need-packages python3-venv
@@ -37,4 +42,4 @@ $(BIN)/pip:
 	touch $@
 
 clean:
-	rm -rf build
+	rm -rf build dist

@@ -6,16 +6,14 @@ from pathlib import Path
 
 from hqcgen.bench.workloads import kernel_call, operations
 from hqcgen.hqc.scheme import LEVELS, Scheme
-from hqcgen.progress import Progress
 from hqcgen.runners.backend import Backend
 from hqcgen.runners.harness import Harness
 from hqcgen.runners.qemu import Qemu
 from hqcgen.targets import TARGETS
 from hqcgen.toolchain.installed import Installed
 from hqcgen.toolchain.kernels import Kernel
-from hqcgen.toolchain.library import Configuration, compile_library
-from hqcgen.toolchain.output import write_files
-from hqcgen.toolchain.package import package_files
+from hqcgen.toolchain.library import Configuration
+from hqcgen.toolchain.package import build_library
 from hqcgen.toolchain.platforms import PLATFORMS
 from hqcgen.toolchain.schedule_files import Schedules
 from hqcgen.verify.kernel_check import CompiledKernel
@@ -35,10 +33,7 @@ CALL_MICROSECONDS, PACKET_MICROSECONDS = 540, 0.0028
 def packets(spec: str) -> dict[str, list[float]]:
     counts: dict[str, list[float]] = {name: [] for name in BATCHES}
     with tempfile.TemporaryDirectory() as folder:
-        library = compile_library(
-            Configuration(HEXAGON, (HVX,), spec, tuple(LEVELS)), Schedules(), Progress()
-        )
-        write_files(Path(folder), package_files(library))
+        build_library(Configuration(HEXAGON, (HVX,), spec, tuple(LEVELS)), Path(folder))
         installed = Installed(Path(folder))
         harness = Harness.of_library(installed)
         for scheme in installed.schemes:

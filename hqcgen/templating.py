@@ -1,5 +1,6 @@
 """Renders the package's Jinja2 templates, which are named by their path within it."""
 
+import re
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
@@ -14,6 +15,15 @@ _environment = Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
+
+
+def _in_comment(text: object) -> str:
+    """Keeps any text inside a C comment that it continues."""
+    safe = re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", str(text))
+    return "\n * ".join(line.rstrip("\\ ") for line in safe.splitlines()).replace(" * \n", " *\n")
+
+
+_environment.filters["in_comment"] = _in_comment
 
 
 def render(template: str, /, **values: object) -> str:

@@ -33,7 +33,9 @@ def library(tmp_path_factory):
 @pytest.fixture(scope="session")
 def backend(library):
     return cache(
-        lambda target, spec="5.1", level=1: open_backend(library(target, spec=spec, levels=(level,)))
+        lambda target, spec="5.1", level=1, profile="fast": open_backend(
+            library(target, spec=spec, levels=(level,), profile=profile)
+        )
     )
 
 

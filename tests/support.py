@@ -7,50 +7,67 @@ from pathlib import Path
 import pytest
 
 import hqcgen
+from hqcgen.hqc.parameters import varied
 from hqcgen.hqc.scheme import LEVELS, REVISIONS, Scheme
 from hqcgen.progress import Progress
 from hqcgen.runners.backend import Backend
 from hqcgen.runners.choice import candidates, runner_for
 from hqcgen.runners.harness import Harness
 from hqcgen.runners.native import Native
-from hqcgen.targets import TARGETS
+from hqcgen.targets import PROFILES, TARGETS
 from hqcgen.toolchain.kernels import Kernel
-from hqcgen.toolchain.library import Configuration, compile_library
-from hqcgen.toolchain.output import write_files
-from hqcgen.toolchain.package import package_files
+from hqcgen.toolchain.library import Configuration
+from hqcgen.toolchain.package import build_library
 from hqcgen.toolchain.platforms import HOST, PLATFORMS, default_platform
 from hqcgen.toolchain.schedule_files import Schedules
+from hqcgen.verify.checks import verify_library
 from hqcgen.verify.kernel_check import CompiledKernel
 
 ROOT = Path(__file__).parent.parent
 NATIVE_TARGETS = [t.name for t in PLATFORMS[HOST].targets if Native().obstacle(PLATFORMS[HOST], t) is None]
 # No target is ever skipped: if its emulator is missing, its tests fail.
-ALL_TARGETS = list(TARGETS)
+ALL_TARGETS = [*TARGETS, "cortex-m4"]
+FAMILIES = ["avx2", "neon", "hvx", "portable", "cortex-m4"]
 # Those that run fast enough here for the long tests. The others run under Bochs.
-QUICK_TARGETS = [name for name, target in TARGETS.items() if target.emulated or name in NATIVE_TARGETS]
+QUICK_TARGETS = [n for n in ALL_TARGETS if n in (*FAMILIES, *NATIVE_TARGETS) or TARGETS[n].runs_in_qemu]
+STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 
 
-def matrix(targets=ALL_TARGETS):
-    """Each (target, spec, level). A Latin square covers every pair, and the rest wait for --full."""
+def mostly_full(values, quick):
+    return [pytest.param(value, marks=[pytest.mark.full] * (value not in quick)) for value in values]
+
+
+def matrix(both_profiles=True):
+    """Each (target, spec, level, profile). A Latin square covers every pair, and the rest wait for --full."""
     return [
-        pytest.param(target, spec, level, marks=[pytest.mark.full] if (t + s + v) % len(LEVELS) else [])
+        pytest.param(
+            target, spec, level, profile, marks=[pytest.mark.full] * (profile != quick or (t + s + v) % 3 > 0)
+        )
         for t, target in enumerate(ALL_TARGETS)
-        if target in targets
         for s, spec in enumerate(REVISIONS)
         for v, level in enumerate(LEVELS)
+        for quick in ["compact" if s == t % 3 else "fast"]
+        for profile in PROFILES
+        if both_profiles or profile == quick
     ]
 
 
-def configure(*targets, spec="5.1", levels=(1,), prefix="hqc", platform=None):
-    chosen = [TARGETS[name] for name in targets]
-    platform = PLATFORMS[platform] if platform else default_platform(chosen)
-    return Configuration(platform, tuple(chosen or platform.targets), spec, levels, prefix)
+def place(name, platform=None):
+    """A target's name, or that of a platform on which it is `portable`."""
+    if name in PLATFORMS:
+        name, platform = "portable", name
+    platform = PLATFORMS[platform] if platform else default_platform([TARGETS[name]])
+    return platform, platform.target(name)
+
+
+def configure(name=None, spec="5.1", levels=(1,), prefix="hqc", platform=None, profile="fast"):
+    platform, target = place(name, platform) if name else (PLATFORMS[platform or HOST], None)
+    targets = (target,) if target else tuple(platform.targets)
+    return Configuration(platform, targets, spec, levels, prefix, PROFILES[profile])
 
 
 def build(folder, *targets, **options):
-    write_files(
-        folder, package_files(compile_library(configure(*targets, **options), Schedules(), Progress()))
-    )
+    build_library(configure(*targets, **options), folder)
 
 
 def open_backend(library):
@@ -59,10 +76,12 @@ def open_backend(library):
     return Backend(library, Harness.of_library(library), runner, c.targets[0], library.schemes[0])
 
 
-def compiled_kernel(name, target, spec="5.1", level=1, seed=0, **settings):
-    target = TARGETS[target]
-    platform = default_platform([target])
-    generated = Schedules().apply(Kernel(name, Scheme(spec, level), target, platform, "k"), settings)
+def compiled_kernel(name, target, spec="5.1", level=1, seed=0, profile="fast", parameters=None, **settings):
+    platform, target = place(target)
+    kernel = Kernel(
+        name, varied(Scheme(spec, level), name, parameters), target, platform, "k", profile=PROFILES[profile]
+    )
+    generated = Schedules().apply(kernel, settings)
     return CompiledKernel(generated, runner_for(candidates(None, slow_too=True), platform, target), seed)
 
 
@@ -80,6 +99,22 @@ def assert_one_line_error(done, *words):
     assert done.returncode != 0
     assert done.stderr.count("\n") == 1, done.stderr
     assert all(word in done.stderr for word in words), done.stderr
+
+
+def assert_verifies(library, full=False):
+    outcomes = verify_library(library, candidates(None, slow_too=True), full=full, progress=Progress())
+    assert [outcome for outcome in outcomes if outcome.status == "failed"] == []
+    platform, target = library.configuration.platform, library.configuration.targets[0]
+    can_skip = set() if platform.architecture == "x86_64" and target.runs_in_qemu else {"taint"}
+    if not target.runs_in_qemu and not full:
+        can_skip |= {"branch trace", "address trace"}
+    if platform.object_format != "ELF":
+        can_skip.add("shared linking")
+    assert {outcome.check for outcome in outcomes if outcome.status == "not run"} <= can_skip
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def altered_package(folder, path, old, new):

@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 
@@ -7,13 +6,9 @@ import pytest
 from hqcgen.errors import HqcgenError
 from hqcgen.toolchain.kernels import KERNELS
 from hqcgen.toolchain.output import write_files
-from support import ROOT, assert_one_line_error, hqcgen_command, output_of
+from support import assert_one_line_error, contents, hqcgen_command, output_of
 
 SMALL = ("build", "--target", "portable", "--level", 1)
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 @pytest.fixture
@@ -32,6 +27,7 @@ def earlier(library, tmp_path):
         (["build", "--platform", "vax"], ["vax", "hexagon"]),
         (["build", "--target", "neon", "--platform", "hexagon"], ["neon does not run on hexagon", "hvx"]),
         (["build", "--target", "neon", "--target", "hvx"], ["no platform"]),
+        (["build", "--profile", "tiny"], ["tiny", "compact"]),
         (["build", "--prefix", "a*/b"], ["a*/b", "letter"]),
         (["build", "--schedules", "/nonexistent"], ["/nonexistent"]),
         (["generate", "fft", "--target", "avx2"], ["'fft'", "syndromes"]),
@@ -78,7 +74,7 @@ def test_builds_are_the_same_in_any_folder_and_from_any_cache(earlier, tmp_path)
 
 def test_the_prefix_replaces_hqc_everywhere(tmp_path):
     assert hqcgen_command(*SMALL, "--prefix", "kem", "--out", tmp_path).returncode == 0
-    assert not any("hqc" in str(path) for path in contents(tmp_path))
+    assert {path.name for path in contents(tmp_path) if "hqc" in str(path)} == {"hqc-kem.h"}
     assert "hqc" not in output_of("nm", tmp_path / "lib/libkem.a")
     assert "KEM1_PUBLIC_KEY_BYTES 2241" in (tmp_path / "include/kem.h").read_text()
 
@@ -98,7 +94,7 @@ def test_generate_emits_every_form_with_the_targets_instruction(target, instruct
         tmp_path,
     )
     assert done.returncode == 0
-    assert {path.suffix for path in tmp_path.iterdir()} == {".o", ".h", ".s", ".ll", ".stmt"}
+    assert {path.suffix for path in tmp_path.iterdir()} == {".o", ".json", ".h", ".s", ".ll", ".stmt"}
     assert instruction in (tmp_path / "rs_decode.s").read_text()
     assert "halide" not in (tmp_path / "rs_decode.h").read_text().lower()
 
@@ -120,48 +116,6 @@ def test_a_generated_kernel_links_alone(tmp_path):
 def test_list_names_everything():
     listing = hqcgen_command("list").stdout
     assert all(word in listing for word in [*KERNELS, "syndromes_fold", "hexagon", "neon", "qemu"])
-
-
-def test_bench_races_a_peer(library, tmp_path):
-    built, peer = library("portable"), tmp_path / "peer.so"
-    output_of(
-        "gcc",
-        "-shared",
-        "-Wl,--whole-archive",
-        library("portable", spec="5.0").archive,
-        "-Wl,--no-whole-archive",
-        "-o",
-        peer,
-    )
-    arguments = ("bench", built.folder, "--peer", f"[rival]={peer}", "--rounds", 1, "--batch", 2)
-    measured = {
-        (m["contestant"], m["kind"], m["name"]): m
-        for m in json.loads(hqcgen_command(*arguments, "--json").stdout)["measurements"]
-    }
-    assert {
-        ("portable", "operation", "decaps"),
-        ("portable", "stage", "ring_product"),
-        ("[rival]", "peer", "decaps"),
-    } <= measured.keys()
-    assert all(m["cost"] > 0 and m["unit"] == "ns" for m in measured.values())
-    assert "[rival]" in hqcgen_command(*arguments).stdout
-    assert_one_line_error(
-        hqcgen_command("bench", built.folder, "--peer", f"x={ROOT / 'Makefile'}"), "not a shared library"
-    )
-    assert_one_line_error(
-        hqcgen_command("bench", library("neon").folder, "--peer", f"x={peer}"), "only on the native runner"
-    )
-
-
-@pytest.mark.parametrize(("target", "unit"), [("neon", "instructions"), ("hvx", "packets")])
-def test_bench_counts_under_qemu(library, target, unit):
-    done = hqcgen_command("bench", library(target).folder, "--batch", 2, "--json")
-    costs = {
-        m["name"]: m["cost"]
-        for m in json.loads(done.stdout)["measurements"]
-        if (m["kind"], m["unit"]) == ("operation", unit)
-    }
-    assert 0 < costs["rs_decode"] < costs["code_decode"] < costs["decaps_expanded"] < costs["decaps"]
 
 
 def test_an_unwritable_cache_gets_one_line(tmp_path):

@@ -11,7 +11,7 @@ from hqcgen.hqc import model
 from hqcgen.hqc.scheme import Scheme
 from hqcgen.runners.hexagon_sim import HexagonSim
 from hqcgen.runners.qemu import Qemu
-from hqcgen.toolchain.inspection import read_object
+from hqcgen.toolchain.object_files import read_object
 from hqcgen.toolchain.tools import ZIG_FOLDER, zig
 from support import ROOT, assert_one_line_error, hqcgen_command, output_of
 

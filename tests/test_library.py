@@ -10,17 +10,22 @@ import pytest
 from hqcgen.hqc import code_model, model
 from hqcgen.hqc.interface import ERRORS
 from hqcgen.hqc.scheme import REVISIONS
-from hqcgen.progress import Progress
-from hqcgen.runners.choice import candidates
 from hqcgen.runners.protocol import Mode
 from hqcgen.runners.qemu import Qemu
 from hqcgen.targets import TARGETS
 from hqcgen.toolchain.installed import Installed
-from hqcgen.toolchain.platforms import HOST
 from hqcgen.verify.answers import against_known_answers
-from hqcgen.verify.checks import verify_library
 from hqcgen.verify.leaks import Traces
-from support import QUICK_TARGETS, build, matrix, open_backend
+from support import (
+    ALL_TARGETS,
+    FAMILIES,
+    QUICK_TARGETS,
+    assert_verifies,
+    build,
+    matrix,
+    mostly_full,
+    open_backend,
+)
 
 
 def exchange(scheme, seed=0):
@@ -30,40 +35,38 @@ def exchange(scheme, seed=0):
     return key_seed, coins, pk, sk, *model.encaps(scheme, pk, coins)
 
 
-def assert_verifies(library, full=False):
-    outcomes = verify_library(library, candidates(None, slow_too=True), full=full, progress=Progress())
-    assert [outcome for outcome in outcomes if outcome.status == "failed"] == []
-    c = library.configuration
-    can_skip = set() if c.targets[0].name in ("avx2", "portable") and c.platform.name == HOST else {"taint"}
-    if not c.targets[0].emulated and not full:
-        can_skip |= {"branch trace", "address trace"}
-    assert {outcome.check for outcome in outcomes if outcome.status == "not run"} <= can_skip
-
-
-@pytest.mark.parametrize(("target", "spec", "level"), matrix())
-def test_verify_finds_nothing(library, target, spec, level):
-    assert_verifies(library(target, spec=spec, levels=(level,)))
+@pytest.mark.parametrize(("target", "spec", "level", "profile"), matrix())
+def test_verify_finds_nothing(library, target, spec, level, profile):
+    assert_verifies(library(target, spec=spec, levels=(level,), profile=profile))
 
 
 @pytest.mark.parametrize(
-    ("target", "spec", "level"), [cell.values for cell in matrix(QUICK_TARGETS) if cell.marks]
+    ("target", "spec", "level"),
+    [
+        cell.values[:3]
+        for cell in matrix(both_profiles=False)
+        if cell.marks and cell.values[0] in FAMILIES[:4]
+    ],
 )
 def test_known_answers_in_the_rest_of_the_matrix(backend, target, spec, level):
     assert against_known_answers(backend(target, spec, level), opened=2) == []
 
 
+@pytest.mark.parametrize("spec", mostly_full(REVISIONS, quick=["5.1"]))
+@pytest.mark.parametrize("target", ALL_TARGETS)
+def test_compact_hqc1_fits_its_stack_and_its_code(library, target, spec):
+    built = library(target, spec=spec, profile="compact")
+    assert max(peak for peaks in built.stack[1].values() for peak in peaks.values()) <= 20 * 1024
+    assert target != "cortex-m4" or sum(member.size for member in built.members()) <= 32 * 1024
+
+
 @pytest.mark.full
-@pytest.mark.parametrize("target", [name for name, target in TARGETS.items() if not target.emulated])
+@pytest.mark.parametrize("target", [name for name, target in TARGETS.items() if not target.runs_in_qemu])
 def test_single_stepping_finds_nothing(library, target):
     assert_verifies(library(target), full=True)
 
 
-@pytest.mark.parametrize("platform", ["aarch64-linux", "hexagon"])
-def test_portable_verifies_on_other_architectures(library, platform):
-    assert_verifies(library("portable", platform=platform))
-
-
-@pytest.mark.parametrize("target", QUICK_TARGETS)
+@pytest.mark.parametrize("target", mostly_full(QUICK_TARGETS, quick=["avx2", "neon"]))
 def test_every_byte_and_padding_bit_of_a_ciphertext_is_compared(backend, target):
     b = backend(target)
     scheme = b.scheme
@@ -77,7 +80,7 @@ def test_every_byte_and_padding_bit_of_a_ciphertext_is_compared(backend, target)
     assert result.outputs["ss"] == b"".join(model.rejection_secret(pk, sigma, bad) for bad in spoiled)
 
 
-@pytest.mark.parametrize("target", QUICK_TARGETS)
+@pytest.mark.parametrize("target", mostly_full(QUICK_TARGETS, quick=FAMILIES))
 def test_every_misalignment(backend, target):
     b = backend(target, "5.0")
     seed, coins, pk, sk, ct, ss = exchange(b.scheme)
@@ -94,7 +97,7 @@ def test_every_misalignment(backend, target):
         assert all(result.outputs == expected and not result.wrote_outside for result in results), call.symbol
 
 
-@pytest.mark.parametrize("target", QUICK_TARGETS)
+@pytest.mark.parametrize("target", mostly_full(QUICK_TARGETS, quick=FAMILIES))
 def test_batches_of_every_small_count(backend, target):
     b = backend(target)
     _, coins, pk, sk, ct, ss = exchange(b.scheme)
@@ -110,9 +113,9 @@ def test_batches_of_every_small_count(backend, target):
         assert (received.status, received.outputs) == (0, {"ss": ss * count})
 
 
-@pytest.mark.parametrize(("target", "spec", "level"), matrix())
-def test_fuzzed_inputs_agree_with_the_model(backend, target, spec, level):
-    b, random = backend(target, spec, level), Random(f"{target} {spec} {level}")
+@pytest.mark.parametrize(("target", "spec", "level", "profile"), matrix(both_profiles=False))
+def test_fuzzed_inputs_agree_with_the_model(backend, target, spec, level, profile):
+    b, random = backend(target, spec, level, profile), Random(f"{target} {spec} {level}")
     scheme = b.scheme
     _, _, pk, sk, ct, _ = exchange(scheme)
 
@@ -139,7 +142,7 @@ def test_fuzzed_inputs_agree_with_the_model(backend, target, spec, level):
             assert sent.status == ERRORS["ERROR_KEY"]
 
 
-@pytest.mark.parametrize("target", QUICK_TARGETS)
+@pytest.mark.parametrize("target", mostly_full(QUICK_TARGETS, quick=FAMILIES))
 def test_no_named_secret_stays_on_the_stack(backend, target):
     b = backend(target)
     seed, coins, pk, sk, ct, ss = exchange(b.scheme)
@@ -168,7 +171,7 @@ def test_no_named_secret_stays_on_the_stack(backend, target):
 
 
 @pytest.mark.parametrize("spec", REVISIONS)
-@pytest.mark.parametrize("target", [name for name in QUICK_TARGETS if TARGETS[name].emulated])
+@pytest.mark.parametrize("target", mostly_full(FAMILIES, quick=["avx2", "hvx"]))
 def test_a_sampler_shortfall_is_an_error_with_the_same_trace(target, spec, tmp_path, monkeypatch):
     monkeypatch.setitem(REVISIONS, spec, replace(REVISIONS[spec], shortfall_bits=0))
     build(tmp_path, target, spec=spec)

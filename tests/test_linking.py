@@ -1,8 +1,6 @@
 """The library as C projects use it."""
 
 import ctypes
-import os
-import shutil
 import subprocess
 from dataclasses import replace
 
@@ -16,12 +14,12 @@ from hqcgen.runners.qemu import Qemu
 from hqcgen.templating import sources
 from hqcgen.toolchain.library import compile_library, in_parallel
 from hqcgen.toolchain.objects import Unit, compile_unit
+from hqcgen.toolchain.platforms import PLATFORMS
 from hqcgen.toolchain.schedule_files import Schedules
 from hqcgen.toolchain.tools import ToolError
-from support import NATIVE_TARGETS, ROOT, configure, output_of
+from support import NATIVE_TARGETS, ROOT, STRICT, configure, output_of
 
 EXAMPLE, EXERCISE = ROOT / "examples/exchange.c", ROOT / "tests/programs/exercise.c"
-STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 
 
 def link(folder, source, *libraries, flags=()):
@@ -67,7 +65,10 @@ def test_small_threads_and_fork(library, target, level, tmp_path):
     assert output_of(program) == f"{target}\n"
 
 
-@pytest.mark.parametrize(("spec", "level"), [("5.1", 1), ("5.0", 3), ("5.0-next", 5)])
+@pytest.mark.parametrize(
+    ("spec", "level"),
+    [("5.1", 1), *(pytest.param(*cell, marks=pytest.mark.full) for cell in (("5.0", 3), ("5.0-next", 5)))],
+)
 @pytest.mark.parametrize("target", NATIVE_TARGETS)
 def test_the_c_under_sanitizers(library, target, spec, level, tmp_path):
     sanitize = (
@@ -87,32 +88,6 @@ def test_the_c_under_sanitizers(library, target, spec, level, tmp_path):
     flags = ["-fsanitize=address", f"-DLEVEL={level}", "-DTHREAD_STACK=4194304", f"-I{headers}", "-pthread"]
     output_of("gcc", *flags, EXERCISE, *objects, "-o", tmp_path / "program")
     assert output_of(tmp_path / "program") == f"{target}\n"
-
-
-def test_pkg_config_and_cmake_work_after_a_move(library, tmp_path):
-    moved = shutil.copytree(library("portable").folder, tmp_path / "moved")
-    flags = output_of(
-        "pkg-config",
-        "--cflags",
-        "--libs",
-        "hqc",
-        env=os.environ | {"PKG_CONFIG_PATH": f"{moved}/lib/pkgconfig"},
-    )
-    assert str(moved) in flags
-    output_of("gcc", EXAMPLE, *flags.split(), "-o", tmp_path / "program")
-    assert "both sides" in output_of(tmp_path / "program")
-
-    project = f"""
-        cmake_minimum_required(VERSION 3.16)
-        project(p C)
-        find_package(hqc 0.1 REQUIRED)
-        add_executable(p {EXAMPLE})
-        target_link_libraries(p hqc::hqc)
-    """
-    (tmp_path / "CMakeLists.txt").write_text(project)
-    output_of("cmake", "-S", tmp_path, "-B", tmp_path / "b", f"-DCMAKE_PREFIX_PATH={moved}")
-    output_of("cmake", "--build", tmp_path / "b")
-    assert "both sides" in output_of(tmp_path / "b/p")
 
 
 def test_all_levels_of_two_revisions_link_into_one_program(library, tmp_path):
@@ -199,4 +174,4 @@ def test_a_cpu_that_runs_no_target_gets_an_error(library):
 def test_big_endian_is_refused():
     files = {"f.c": '#include "basics.h"', "names.h": "", **sources("runtime/basics.h")}
     with pytest.raises(ToolError, match="only little-endian"):
-        compile_unit(Unit("f", files, ("--target=aarch64_be-linux-gnu",)))
+        compile_unit(Unit("f", files, PLATFORMS["aarch64-linux"], ("--target=aarch64_be-linux-gnu",)))

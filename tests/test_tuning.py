@@ -19,6 +19,7 @@ from support import altered_package, assert_one_line_error, hqcgen_command
 
 CHIEN = ("tune", "chien", "--target", "neon", "--level", 1)
 DECODER = ("tune", "rs_decode", "--target", "neon", "--level", 1, "--untuned")
+M4 = ("--target", "portable", "--platform", "cortex-m4", "--level", 1)
 BUILD = ("build", "--target", "neon", "--level", 1)
 
 
@@ -47,13 +48,16 @@ def knobs_built(folder, kernel):
 
 def test_a_small_space_is_searched_in_full_and_its_winner_is_built(tmp_path, library):
     out = tmp_path / "odd ?name%20"
-    assert hqcgen_command("tune", "keccak", "--target", "neon", "--level", 1, "--out", out).returncode == 0
+    assert hqcgen_command("tune", "keccak", *M4, "--out", out).returncode == 0
     found = history(out)
-    assert found.trials[0].params == knobs_built(library("neon").folder, "keccak")
+    assert found.trials[0].params == knobs_built(library("cortex-m4").folder, "keccak")
     assert len({str(trial.params) for trial in found.finished}) == len(found.finished) == 6
     assert found.best.value == min(trial.value for trial in found.measured)
-    assert tomllib.loads((out / "neon.toml").read_text()) == {"format": 1, "keccak": found.best.params}
-    assert hqcgen_command(*BUILD, "--schedules", out, "--out", tmp_path / "lib").returncode == 0
+    assert tomllib.loads((out / "portable-words.toml").read_text()) == {
+        "format": 1,
+        "keccak": found.best.params,
+    }
+    assert hqcgen_command("build", *M4, "--schedules", out, "--out", tmp_path / "lib").returncode == 0
     assert knobs_built(tmp_path / "lib", "keccak") == found.best.params
     report = (out / "report.html").read_text()
     assert all(words in report for words in ("Best so far", "Speed against size", "rounds_per_turn"))
@@ -241,3 +245,11 @@ def test_two_workers_share_a_run_on_postgresql(tmp_path, postgresql):
     assert len(shared.finished) in (16, 17)  # both may begin the last one
     assert states(tmp_path, "--storage", postgresql)[0]["knobs"] == shared.best.params
     assert not list(tmp_path.rglob("tuning.db"))
+
+
+def test_compact_is_tuned_within_its_size_and_stack(tmp_path):
+    assert hqcgen_command("tune", "keccak", *M4, "--profile", "compact", "--out", tmp_path).returncode == 0
+    found = history(tmp_path)
+    assert all(found.best.user_attrs[limit] <= found.untuned.user_attrs[limit] for limit in ("size", "stack"))
+    assert any("too large" in trial.user_attrs.get("rejected", "") for trial in found.finished)
+    assert "[keccak-compact]" in (tmp_path / "portable-words.toml").read_text()

@@ -11,14 +11,15 @@ from hqcgen.runners.choice import candidates
 from hqcgen.runners.native import Native
 from hqcgen.runners.qemu import Qemu
 from hqcgen.runners.stepper import Stepper
-from hqcgen.toolchain.inspection import read_object, variable_time_instructions
+from hqcgen.toolchain.inspection import variable_time_instructions
 from hqcgen.toolchain.installed import Installed
-from hqcgen.toolchain.objects import Unit, compile_unit, machine_flags
+from hqcgen.toolchain.object_files import read_object
+from hqcgen.toolchain.objects import Unit, compile_unit
 from hqcgen.toolchain.platforms import PLATFORMS
 from hqcgen.toolchain.tools import zig
 from hqcgen.verify.checks import verify_library
 from hqcgen.verify.leaks import Traces
-from support import altered_package, assert_one_line_error, hqcgen_command, open_backend
+from support import altered_package, assert_one_line_error, hqcgen_command, open_backend, place
 
 ANCHOR = "    ALIGNED_BYTES(padded, RS_DECODE_RECEIVED_BYTES);\n"
 BRANCH = ANCHOR + "    if (symbols[40] & 1) keep(padded);\n"
@@ -29,7 +30,19 @@ DIVIDE = ANCHOR + "    message[0] = (uint8_t)(opaque(1000) / (symbols[40] | 1u))
 
 def planted(folder, target, path, old, new):
     package = altered_package(folder, path, old, new)
-    return hqcgen_command("build", "--target", target, "--level", 1, "--out", folder / "out", package=package)
+    platform, target = place(target)
+    return hqcgen_command(
+        "build",
+        "--target",
+        target.name,
+        "--platform",
+        platform.name,
+        "--level",
+        1,
+        "--out",
+        folder / "out",
+        package=package,
+    )
 
 
 def failures(folder):
@@ -43,7 +56,17 @@ def failures(folder):
     }
 
 
-@pytest.mark.parametrize("target", ["avx2", "neon", "hvx"])
+@pytest.mark.parametrize(
+    "target",
+    [
+        "avx2",
+        "neon",
+        "hvx",
+        "cortex-m4",
+        "aarch64-macos",
+        pytest.param("x86_64-windows", marks=pytest.mark.full),
+    ],
+)
 @pytest.mark.parametrize(
     ("fault", "kind"),
     [(BRANCH, "branch"), (INDEX, "address"), (VECTOR_INDEX, "address")],
@@ -51,7 +74,7 @@ def failures(folder):
 )
 def test_a_leak_is_named(tmp_path, target, fault, kind):
     assert planted(tmp_path, target, "hqc/code.c", ANCHOR, fault).returncode == 0
-    found, finding = failures(tmp_path / "out"), f"secret {kind} in hqc1_{target}_rs_decode"
+    found, finding = failures(tmp_path / "out"), f"secret {kind} in hqc1_{place(target)[1].name}_rs_decode"
     assert finding in found[f"{kind} trace"]
     assert target != "avx2" or finding in found["taint"]
 
@@ -87,6 +110,8 @@ def test_without_plugins_branches_are_still_compared(tmp_path):
     [
         ("avx2", "div in hqc1_avx2_rs_decode"),
         ("neon", "udiv in hqc1_neon_rs_decode"),
+        ("cortex-m4", "udiv in hqc1_portable_rs_decode"),
+        ("aarch64-macos", "udiv in"),
         ("hvx", "calls __hexagon_udivsi3"),
     ],
 )
@@ -102,7 +127,7 @@ def test_build_refuses_too_much_stack(tmp_path):
 
 def test_a_float_divide_is_found_on_hexagon():
     platform = PLATFORMS["hexagon"]
-    unit = Unit("f", {"f.c": "float ratio(float a, float b) { return a / b; }"}, machine_flags(platform))
+    unit = Unit("f", {"f.c": "float ratio(float a, float b) { return a / b; }"}, platform)
     assert variable_time_instructions([read_object(compile_unit(unit).path)], platform) == [
         "sfrecipa in ratio (unit.o)"
     ]

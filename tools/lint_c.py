@@ -9,15 +9,20 @@ from hqcgen.progress import Progress
 from hqcgen.runners.harness import Harness
 from hqcgen.runners.qemu import plugin_unit
 from hqcgen.toolchain.installed import Installed
-from hqcgen.toolchain.library import Configuration, compile_library, in_parallel
+from hqcgen.toolchain.library import Configuration, in_parallel, runtime_units
 from hqcgen.toolchain.objects import Unit, code_flags
-from hqcgen.toolchain.output import write_files
-from hqcgen.toolchain.package import package_files
-from hqcgen.toolchain.platforms import HOST, PLATFORMS
-from hqcgen.toolchain.schedule_files import Schedules
+from hqcgen.toolchain.package import build_library
+from hqcgen.toolchain.platforms import PLATFORMS
 
 ROOT, TOOLS = Path(__file__).parent.parent, Path(sys.executable).parent
 TIDY = [TOOLS / "clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
+BARE_METAL = ROOT / "examples/bare-metal/main.c"
+LINTED = {
+    "x86_64-linux": ("avx512", "avx2", "portable"),
+    "aarch64-linux": ("neon-sha3",),
+    "hexagon": ("hvx",),
+    "cortex-m4": ("portable",),
+}
 
 
 def passes(command: list[str | Path], folder: Path = ROOT) -> bool:
@@ -35,19 +40,22 @@ def unit_passes(unit: Unit) -> bool:
 
 def main(scratch: Path) -> bool:
     units = [plugin_unit()]
-    for platform in PLATFORMS.values():
-        # One target of each folder: its variants, and portable on other platforms, have the same C.
-        own = (t for t in platform.targets if t.architecture or platform.name == HOST)
-        targets = tuple({target.folder: target for target in own}.values())
-        configuration = Configuration(platform, targets, "5.1" if platform.name == HOST else "5.0", (1,))
-        library = compile_library(configuration, Schedules(), Progress())
-        write_files(scratch / platform.name, package_files(library, platform.name == "hexagon"))
+    # One target of each folder, since its variants have the same C.
+    for name, targets in LINTED.items():
+        platform = PLATFORMS[name]
+        spec = "5.1" if name == "x86_64-linux" else "5.0"
+        configuration = Configuration(platform, tuple(map(platform.target, targets)), spec, (1,))
+        library = build_library(configuration, scratch / name, fastrpc=name == "hexagon")
         units += [unit for unit in library.units if unit.main.endswith(".c")]
-        units.append(Harness.of_library(Installed(scratch / platform.name)).unit)
+        units.append(Harness.of_library(Installed(scratch / name)).unit)
+    for name in ("aarch64-android", "aarch64-macos", "aarch64-windows"):
+        platform = PLATFORMS[name]
+        units += runtime_units(Configuration(platform, tuple(platform.targets), "5.1", (1,)))
     written = [
         path for top in ("hqcgen", "bench", "examples", "tests") for path in (ROOT / top).rglob("*.[ch]")
     ]
     programs = [path for path in written if path.suffix == ".c" and not path.is_relative_to(ROOT / "hqcgen")]
+    programs.remove(BARE_METAL)
     programs += (scratch / "hexagon/share/hqc/fastrpc").glob("*.c")
     results = [
         passes([TOOLS / "clang-format", "--dry-run", "--Werror", *written]),
@@ -58,7 +66,18 @@ def main(scratch: Path) -> bool:
                 "--",
                 "-DLEVEL=1",
                 f"-I{ROOT / 'tests/programs/sdk'}",
-                f"-I{scratch / HOST / 'include'}",
+                f"-I{scratch / 'x86_64-linux/include'}",
+                f"-I{scratch / 'x86_64-linux/include/hqc1'}",
+            ]
+        ),
+        passes(
+            [
+                *TIDY,
+                BARE_METAL,
+                "--",
+                "--target=thumbv7em-none-eabi",
+                "-ffreestanding",
+                f"-I{scratch / 'cortex-m4/include'}",
             ]
         ),
         *in_parallel(Progress(), "", unit_passes, units),

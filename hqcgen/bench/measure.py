@@ -56,6 +56,24 @@ class Peer:
                 yield Workload(rival, theirs), backend.harness.functions[call.symbol]
 
 
+def runnable_backends(library: Installed, runners: list[Runner], progress: Progress) -> list[Backend]:
+    """Says which targets cannot run."""
+    library.members()
+    c, harness = library.configuration, Harness.of_library(library)
+    backends, obstacles = [], []
+    for target in c.targets:
+        try:
+            runner = runner_for(runners, c.platform, target)
+            backends += [Backend(library, harness, runner, target, scheme) for scheme in library.schemes]
+        except CannotRunError as obstacle:
+            obstacles.append(str(obstacle))
+    if not backends:
+        raise HqcgenError(obstacles[0])
+    for line in obstacles:
+        progress.say(line)
+    return backends
+
+
 def measure(
     library: Installed,
     runners: list[Runner],
@@ -64,27 +82,12 @@ def measure(
     rounds: int,
     progress: Progress,
 ) -> list[Measurement]:
-    library.members()
-    c, harness = library.configuration, Harness.of_library(library)
+    rivals = [Peer(name, path) for name, path in peers.items()]
     by_runner: dict[Runner, list[Backend]] = {}
-    obstacles = []
-    for target in c.targets:
-        try:
-            runner = runner_for(runners, c.platform, target)
-        except CannotRunError as obstacle:
-            obstacles.append(str(obstacle))
-            continue
-        by_runner.setdefault(runner, []).extend(
-            Backend(library, harness, runner, target, s) for s in library.schemes
-        )
-    if not by_runner:
-        raise HqcgenError(obstacles[0])
+    for backend in runnable_backends(library, runners, progress):
+        by_runner.setdefault(backend.runner, []).append(backend)
     if peers and not any(isinstance(runner, Native) for runner in by_runner):
         raise HqcgenError("peers run only on the native runner, which cannot run this library here")
-    for line in obstacles:
-        progress.say(line)
-
-    rivals = [Peer(name, path) for name, path in peers.items()]
     races = [
         [b for b in backends if b.scheme is scheme]
         for scheme in library.schemes

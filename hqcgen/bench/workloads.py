@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass
 
 from ..hqc import code_model, model
+from ..hqc.scheme import Scheme
 from ..runners.backend import Backend
 from ..runners.protocol import Call
 from ..signatures import Signature
@@ -58,11 +59,14 @@ def kernel_call(symbol: str, function: Signature, weight: int) -> Call:
     return Call(symbol, inputs, weight)
 
 
+def stage_call(symbol: str, function: Signature, scheme: Scheme) -> Call:
+    is_by_y = function.name == "ring_product"  # as the KEM's lone products all are
+    return kernel_call(symbol, function, scheme.key_weight if is_by_y else scheme.noise_weight)
+
+
 def stages(backend: Backend) -> list[Workload]:
-    functions = backend.library.kernel_functions(backend.target, backend.scheme.level)
-    scheme = backend.scheme
-    weights = {"ring_product": scheme.key_weight}  # the KEM's lone products are all by y
     return [
-        Workload(f.name, kernel_call(symbol, f, weights.get(f.name, scheme.noise_weight)))
-        for symbol, f in functions.items()
+        Workload(f.name, stage_call(f"{kernel.stem}_{f.name}", f, backend.scheme))
+        for kernel in backend.library.kernels_of(backend.target, backend.scheme.level)
+        for f in kernel.signatures
     ]

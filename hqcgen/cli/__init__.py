@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from ..dsl import KnobError
+from ..dsl import KernelError
 from ..errors import HqcgenError
 from .bench import bench
 from .build import build
@@ -30,7 +30,7 @@ def main() -> None:
         _fail(error.format_message(), error.exit_code)
     except click.Abort:
         _fail("interrupted", 130)
-    except (HqcgenError, KnobError) as error:
+    except (HqcgenError, KernelError) as error:
         _fail(str(error), 1)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)

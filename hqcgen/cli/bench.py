@@ -1,15 +1,21 @@
 import json
+from collections.abc import Callable
 from dataclasses import asdict
-from itertools import groupby
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
+from ..bench.comparison import Variant, compare
+from ..bench.estimates import Estimate, estimate
 from ..bench.measure import Measurement, measure
 from ..runners.choice import candidates
 from ..toolchain.installed import Installed
 from . import options
-from .display import ShownProgress, print_table
+from .bench_tables import print_estimates, print_measurements, print_variants
+from .display import ShownProgress
+
+T = TypeVar("T", Measurement, Variant, Estimate)
 
 
 @click.command()
@@ -34,6 +40,26 @@ from .display import ShownProgress, print_table
     show_default=True,
     help="Of timing; the best counts.",
 )
+@click.option(
+    "--compare",
+    "compared",
+    metavar="profile|KNOB",
+    help="Show each stage's cost, code and stack for both profiles, or for each value of a knob.",
+)
+@click.option(
+    "--set",
+    "settings",
+    metavar="KNOB=VALUE",
+    multiple=True,
+    callback=options.pairs,
+    help="With --compare: set another knob.",
+)
+@click.option(
+    "--estimate",
+    "estimates",
+    is_flag=True,
+    help="Estimate each stage's cycles on two Arm cores, with llvm-mca.",
+)
 @options.as_json
 def bench(
     folder: Path,
@@ -42,44 +68,35 @@ def bench(
     prefix: str | None,
     batch: int,
     rounds: int,
+    compared: str | None,
+    settings: dict[str, str],
+    estimates: bool,
     as_json: bool,
 ) -> None:
     """Time every operation and stage of the library in DIR, or count it under QEMU."""
-    library = Installed(folder, prefix)
-    paths = {name: Path(path) for name, path in peers.items()}
-    measurements = measure(library, candidates(runner), paths, batch, rounds, ShownProgress())
-    if as_json:
-        report = {
-            "spec": library.configuration.spec,
-            "batch": batch,
-            "measurements": [asdict(m) for m in measurements],
-        }
-        click.echo(json.dumps(report, indent=1))
-        return
-    for (level, unit, machine), race in groupby(measurements, lambda m: (m.level, m.unit, m.machine)):
-        what = "µs" if unit == "ns" else f"{unit} (emulated: a count, not a time)"
-        _print_race(f"HQC-{level}, {what} for each item, on {machine}", list(race))
+    if sum(map(bool, (peers, compared, estimates))) > 1 or (settings and not compared):
+        raise click.UsageError("give only one of --peer, --compare and --estimate; --set goes with --compare")
+    library, progress = Installed(folder, prefix), ShownProgress()
 
+    def report(name: str, rows: list[T], print_rows: Callable[[list[T]], None]) -> None:
+        if as_json:
+            fields = {"spec": library.configuration.spec, "batch": batch, name: [asdict(row) for row in rows]}
+            click.echo(json.dumps(fields, indent=1))
+        else:
+            print_rows(rows)
 
-def _print_race(title: str, race: list[Measurement]) -> None:
-    contestants = list(dict.fromkeys((m.contestant, m.kind == "peer") for m in race))
-    has_peers = any(is_peer for _, is_peer in contestants)
-    rows: dict[str, dict[tuple[str, bool], Measurement]] = {}
-    for m in sorted(race, key=lambda m: m.kind == "stage"):
-        rows.setdefault(f"stage {m.name}" if m.kind == "stage" else m.name, {})[
-            m.contestant, m.kind == "peer"
-        ] = m
-
-    def cells(row: dict[tuple[str, bool], Measurement]) -> list[str]:
-        ours, theirs = (
-            [m.cost for m in row.values() if (m.kind == "peer") == is_peer] for is_peer in (False, True)
+    if compared:
+        report(
+            "variants",
+            compare(library, candidates(runner), compared, settings, rounds, progress),
+            print_variants,
         )
-        lead = [f"{min(theirs) / min(ours):.2f}x" if theirs else ""]
-        return [_cost(row[who]) if who in row else "" for who in contestants] + lead * has_peers
-
-    columns = ["", *(name for name, _ in contestants), *["lead"] * has_peers]
-    print_table(title, columns, ([name, *cells(row)] for name, row in rows.items()), numeric_from=1)
-
-
-def _cost(measurement: Measurement) -> str:
-    return f"{measurement.cost / 1000:,.2f}" if measurement.unit == "ns" else f"{measurement.cost:,.0f}"
+    elif estimates:
+        report("estimates", estimate(library, progress), print_estimates)
+    else:
+        paths = {name: Path(path) for name, path in peers.items()}
+        report(
+            "measurements",
+            measure(library, candidates(runner), paths, batch, rounds, progress),
+            print_measurements,
+        )

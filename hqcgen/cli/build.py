@@ -4,9 +4,9 @@ import click
 
 from ..errors import HqcgenError
 from ..hqc.scheme import LEVELS
-from ..toolchain.library import Configuration, compile_library
-from ..toolchain.output import write_files
-from ..toolchain.package import package_files
+from ..targets import Profile
+from ..toolchain.library import Configuration
+from ..toolchain.package import build_library
 from ..toolchain.schedule_files import Schedules
 from . import options
 from .display import ShownProgress
@@ -23,6 +23,7 @@ from .display import ShownProgress
 @options.platform
 @options.spec
 @options.levels
+@options.profile
 @options.prefix
 @options.schedules
 @click.option("--fastrpc", is_flag=True, help="Also write the files that offload batches to a Hexagon DSP.")
@@ -32,6 +33,7 @@ def build(
     platform: str | None,
     spec: str,
     levels: tuple[int, ...],
+    profile: Profile,
     prefix: str,
     schedules: Path | None,
     fastrpc: bool,
@@ -41,8 +43,9 @@ def build(
     chosen, targets = options.resolve_targets(names, platform)
     if fastrpc and chosen.architecture != "hexagon":
         raise HqcgenError(f"--fastrpc is for the hexagon platform, not {chosen.name}; add --target hvx")
-    configuration = Configuration(chosen, tuple(targets), spec, tuple(sorted(set(levels or LEVELS))), prefix)
-    library = compile_library(configuration, Schedules.given(schedules), ShownProgress())
-    write_files(out, package_files(library, fastrpc))
+    configuration = Configuration(
+        chosen, tuple(targets), spec, tuple(sorted(set(levels or LEVELS))), prefix, profile
+    )
+    build_library(configuration, out, Schedules.given(schedules), ShownProgress(), fastrpc)
     held = ", ".join(target.name for target in targets)
     click.echo(f"Built {out / 'lib' / f'lib{prefix}.a'}: HQC {spec} for {chosen.name} ({held})")

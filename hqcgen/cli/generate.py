@@ -2,9 +2,12 @@ from pathlib import Path
 
 import click
 
+from ..dsl import KnobError
 from ..errors import pick
+from ..hqc.parameters import PARAMETERS, varied
 from ..hqc.scheme import Scheme
-from ..toolchain.kernels import KERNELS, Kernel
+from ..targets import Profile
+from ..toolchain.kernels import Kernel, find_kernel
 from ..toolchain.output import write_files
 from ..toolchain.schedule_files import Schedules
 from ..toolchain.standalone import EMITTERS, kernel_files
@@ -23,8 +26,9 @@ from . import options
     metavar="NAME=VALUE",
     multiple=True,
     callback=options.pairs,
-    help="Set a knob. Repeatable.",
+    help="Set a knob, or a parameter of the code or the ring. Repeatable.",
 )
+@options.profile
 @options.prefix
 @options.schedules
 @click.option("--emit", default="object,header", show_default=True, help=f"Any of {','.join(EMITTERS)}.")
@@ -36,20 +40,33 @@ def generate(
     spec: str,
     level: int,
     settings: dict[str, str],
+    profile: Profile,
     prefix: str,
     schedules: Path | None,
     emit: str,
     out: Path,
 ) -> None:
-    """Generate one kernel, as an object with a plain C header or in a readable form."""
-    pick("kernel", name, KERNELS)
+    """Generate one kernel, as an object with a plain C header or in a readable form.
+
+    KERNEL is a name from `hqcgen list`, or your own FILE.py.
+    """
+    name, user_kernel = find_kernel(name)
     forms = [form.strip() for form in emit.split(",")]
     for form in forms:
         pick("form", form, EMITTERS)
     chosen, (target,) = options.resolve_targets([target_name], platform)
-    kernel = Schedules.given(schedules).apply(
-        Kernel(name, Scheme(spec, level), target, chosen, f"{prefix}{level}_{target.symbol}_kernel"), settings
-    )
-    files = kernel_files(kernel, forms)
+    parameters = {
+        key: settings.pop(key) for key in PARAMETERS.get(name, ()) if key in settings and not user_kernel
+    }
+    scheme = varied(Scheme(spec, level), name, parameters)
+    stem = f"{prefix}{'' if parameters or user_kernel else level}_{target.symbol}_kernel"
+    kernel = Kernel(name, scheme, target, chosen, stem, profile=profile, user_kernel=user_kernel)
+    try:
+        generated = Schedules.given(schedules).apply(kernel, settings)
+    except KnobError as error:
+        if user_kernel or name not in PARAMETERS or not str(error).startswith("unknown"):
+            raise
+        raise KnobError(f"{error}; or from the parameters {', '.join(PARAMETERS[name])}") from error
+    files = kernel_files(generated, forms)
     write_files(out, files)
     click.echo("\n".join(f"Wrote {out / file}" for file in files))

@@ -1,5 +1,6 @@
 import click
 
+from ..hqc.parameters import PARAMETERS
 from ..hqc.scheme import DEFAULT_REVISION, Scheme
 from ..runners.choice import LOCAL
 from ..targets import TARGETS
@@ -14,7 +15,9 @@ from .display import print_table
 def list_everything(names: tuple[str, ...]) -> None:
     """List kernels and their knobs, targets and platforms, and which runners work here."""
     print_table(
-        "Kernels", ["kernel", "what it computes"], ([name, summary] for name, summary in KERNELS.items())
+        "Kernels",
+        ["kernel", "what it computes", "parameters"],
+        ([name, summary, " ".join(PARAMETERS.get(name, ()))] for name, summary in KERNELS.items()),
     )
     print_table("Knobs", ["kernel", "knob", "values", "targets"], _knob_rows(names or tuple(TARGETS)))
     rows = (

@@ -7,10 +7,9 @@ from typing import Any
 
 import click
 
-from ..errors import HqcgenError
 from ..hqc.scheme import DEFAULT_REVISION, LEVELS, REVISIONS
 from ..runners.choice import CHOICES
-from ..targets import TARGETS, Target
+from ..targets import PROFILES, TARGETS, Target
 from ..toolchain.platforms import PLATFORMS, Platform, default_platform
 
 TARGET = click.Choice(list(TARGETS))
@@ -45,6 +44,14 @@ platform: Decorator = click.option(
 levels: Decorator = click.option(
     "--level", "levels", type=LEVEL, multiple=True, help="Repeatable. Default: all."
 )
+profile: Decorator = click.option(
+    "--profile",
+    type=click.Choice(list(PROFILES)),
+    default="fast",
+    show_default=True,
+    callback=lambda _context, _parameter, name: PROFILES[name],
+    help="Schedule for speed, or for small code and stack.",
+)
 prefix: Decorator = click.option(
     "--prefix", default="hqc", show_default=True, callback=_identifier, help="Starts every symbol and macro."
 )
@@ -66,8 +73,4 @@ def resolve_targets(names: Iterable[str], platform_name: str | None) -> tuple[Pl
     """With no names, every target of the platform. The best comes first."""
     targets = [target for name, target in TARGETS.items() if name in names]
     chosen = PLATFORMS[platform_name] if platform_name else default_platform(targets)
-    for target in targets:
-        if not chosen.fits(target):
-            choices = ", ".join(fitting.name for fitting in chosen.targets)
-            raise HqcgenError(f"target {target.name} does not run on {chosen.name}; choose from {choices}")
-    return chosen, targets or chosen.targets
+    return chosen, [chosen.target(target.name) for target in targets] or chosen.targets

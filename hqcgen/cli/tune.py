@@ -6,10 +6,11 @@ from typing import Any
 
 import click
 
-from ..errors import HqcgenError, pick
+from ..errors import HqcgenError
 from ..hqc.scheme import LEVELS, Scheme
 from ..runners.choice import candidates
-from ..toolchain.kernels import KERNELS, SAME_AT_EVERY_LEVEL, Kernel
+from ..targets import Profile
+from ..toolchain.kernels import SAME_AT_EVERY_LEVEL, Kernel, find_kernel
 from ..toolchain.library import library_kernels
 from ..toolchain.schedule_files import Schedules
 from . import options
@@ -36,6 +37,7 @@ def _seconds(_context: click.Context, _parameter: click.Parameter, text: str | N
 @options.platform
 @options.spec
 @options.levels
+@options.profile
 @options.runner
 @click.option(
     "--objective", type=click.Choice(["speed", "size", "stack"]), default="speed", show_default=True
@@ -67,6 +69,7 @@ def tune(
     platform: str | None,
     spec: str,
     levels: tuple[int, ...],
+    profile: Profile,
     runner: str | None,
     objective: str,
     trials: int | None,
@@ -83,16 +86,15 @@ def tune(
     from ..tuning.campaign import REPORT, Budget, Campaign
     from ..tuning.search import Rules
 
-    for name in names:
-        pick("kernel", name, KERNELS)
+    named = list(dict.fromkeys(map(find_kernel, names)))
     ordered = sorted(set(levels or LEVELS))
     kernels = [
-        Kernel(name, Scheme(spec, level), target, chosen, "kernel")
+        Kernel(name, Scheme(spec, level), target, chosen, "kernel", profile=profile, user_kernel=user_kernel)
         for chosen, (target,) in (
             options.resolve_targets([name], platform) for name in dict.fromkeys(targets)
         )
-        for name in dict.fromkeys(names or library_kernels(target))
-        for level in (ordered[:1] if name in SAME_AT_EVERY_LEVEL else ordered)
+        for name, user_kernel in named or [(name, None) for name in library_kernels(target, profile)]
+        for level in (ordered[:1] if name in SAME_AT_EVERY_LEVEL or user_kernel else ordered)
     ]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     progress, start = ShownProgress(), None if untuned else Schedules.given(schedules)
@@ -106,7 +108,7 @@ def tune(
             line = f"{subject}: best {_figure(state['best'])} {state['unit']} after {state['trials']} trials"
             show(line, step.spent, bool(step.trial.user_attrs.get("won")))
     _print([search.history.summary() for search in campaign.searches])
-    click.echo(f"See {out / REPORT}. To use the results: hqcgen build --schedules {out}")
+    click.echo(f"See {out / REPORT}. To use the results, give build or generate --schedules {out}")
 
 
 @click.command()
@@ -128,7 +130,7 @@ def status(folder: Path, storage: str | None, as_json: bool) -> None:
 
 def _print(states: list[dict[str, Any]]) -> None:
     words, figures = (
-        ["kernel", "target", "level", "unit"],
+        ["kernel", "target", "level", "profile", "unit"],
         ["trials", "rejected", "running", "untuned", "start", "best"],
     )
     for machine in dict.fromkeys(state["machine"] for state in states):

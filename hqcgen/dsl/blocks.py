@@ -14,7 +14,7 @@ RUN = 16
 class Blocks:
     """`count` blocks, each of `copies` runs. Lanes take a group of them at a time.
 
-    A tile is `copies` vectors of memory: the blocks of which one run each fills a vector.
+    A tile is the blocks of which one run each fills a vector, or one block if a run is longer than that.
     """
 
     def __init__(self, builder: Builder, count: int, copies: int) -> None:
@@ -22,7 +22,8 @@ class Blocks:
         self.count = count
         self.copies = copies
         self.size = count * copies * RUN
-        self._per_tile = builder.lanes // RUN
+        self._width = max(builder.lanes, RUN)  # of one copy in a tile
+        self._per_tile = self._width // RUN
         self._tiles = -(-count // self._per_tile)
         self._per_group = min(builder.lanes, -(-count // RUN) * RUN)
 
@@ -33,23 +34,25 @@ class Blocks:
 
         Returns the resulting planes by (block in the group, byte of the run).
         """
-        builder, lanes, copies = self.builder, self.builder.lanes, self.copies
-        builder.groups = -(-self.count // lanes)
+        builder, width, copies = self.builder, self._width, self.copies
+        builder.groups = -(-self.count // builder.lanes)
         image = builder.input(name, self.size, vectors=copies)
         tiles = self._per_group // self._per_tile
 
         def combined_runs(x: hl.Expr, tile: hl.Expr) -> list[hl.Expr]:
-            start = hl.min(GROUP * tiles + tile, self._tiles - 1) * copies * lanes
-            vectors = [image[start + vector * lanes + x, 0] for vector in range(copies)]
+            start = hl.min(GROUP * tiles + tile, self._tiles - 1) * copies * width
+            vectors = [image[start + vector * width + x, 0] for vector in range(copies)]
             return combine([self._one_copy(vectors, copy) for copy in range(copies)])
 
-        combined = builder.stage("combine", combined_runs, lanes, tiles)
+        combined = builder.stage("combine", combined_runs, width, tiles)
         return self._transposed(combined)
 
     def _one_copy(self, tile: list[hl.Expr], copy: int) -> hl.Expr:
         """`copies` is odd, so no two runs of one copy share a place in their vectors, and blends
         collect them.
         """
+        if self._per_tile == 1:
+            return tile[copy]
         shuffle, lanes = self.builder.primitives.shuffle, self.builder.lanes
         sources = [(lane // RUN * self.copies + copy) * RUN + lane % RUN for lane in range(lanes)]
 
@@ -63,8 +66,8 @@ class Blocks:
 
     def _transposed(self, combined: Stage) -> Callable[..., list[hl.Expr]]:
         """Dealing a flat array into its even and odd bytes moves the lowest index bit to the top."""
-        lanes, size = self.builder.lanes, self._per_group * RUN
-        stage = self.builder.stage("transpose", lambda x: combined.planes(x % lanes, x / lanes), size)
+        width, size = self._width, self._per_group * RUN
+        stage = self.builder.stage("transpose", lambda x: combined.planes(x % width, x / width), size)
         for _ in range(4):
             stage = self._dealt(stage, size)
         return lambda x, byte: stage.planes(byte * self._per_group + x)
@@ -84,19 +87,22 @@ class Blocks:
 
     def output(self, name: str, symbols: hl.ImageParam, run: Callable[[hl.Expr, hl.Expr], hl.Expr]) -> None:
         """Writes `run(the block's symbol, lane)` to every copy. A lane is at byte lane % RUN of its run."""
-        builder, lanes, copies = self.builder, self.builder.lanes, self.copies
+        builder, width, copies = self.builder, self._width, self.copies
         spread = builder.spread("symbols", lambda x: symbols[x, 0], self.count, lambda lane: lane // RUN)
         runs = builder.stage(
-            "runs", lambda x, tile: run(spread(x, tile * self._per_tile)[0], x), lanes, self._tiles
+            "runs", lambda x, tile: run(spread(x, tile * self._per_tile)[0], x), width, self._tiles
         )
 
         def repeated(x: hl.Expr, tile: hl.Expr) -> hl.Expr:
+            if self._per_tile == 1:
+                return runs(x % RUN, tile)
+
             def vector(number: int) -> hl.Expr:
                 return builder.primitives.shuffle(
-                    lambda lane: (number * lanes + lane) // (RUN * copies) * RUN + lane % RUN,
-                    runs(x % lanes, tile),
+                    lambda lane: (number * width + lane) // (RUN * copies) * RUN + lane % RUN,
+                    runs(x % width, tile),
                 )
 
-            return hl.mux(x / lanes, [vector(number) for number in range(copies)])
+            return hl.mux(x / width, [vector(number) for number in range(copies)])
 
-        builder.output(name, repeated, copies * lanes, self._tiles, joined_length=self.size)
+        builder.output(name, repeated, copies * width, self._tiles, joined_length=self.size)

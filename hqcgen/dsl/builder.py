@@ -1,5 +1,6 @@
 """Collects a kernel's buffers, stages and knobs while its algorithm runs."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -8,12 +9,20 @@ import halide as hl
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .errors import KernelError
 from .knobs import Knobs
-from .machine import Machine
-from .primitives import Primitives
+from .machine import Machine, Primitive
+from .primitives import Primitives, xor_all
 from .stages import COLUMN, GROUP, LANE, ROW, VECTOR, Stage, X
 
 Definition = Callable[..., hl.Expr | list[hl.Expr]]
+MOST_BUFFERS, LONGEST_BUFFER = 6, 32768
+# Of C and C++, those that someone might call a buffer.
+_RESERVED = re.compile(
+    "auto|bool|break|case|char|class|const|default|delete|do|double|else|enum|float|for|if|inline|int|long|"
+    "new|operator|private|public|register|restrict|return|short|signed|static|struct|switch|template|this|"
+    "union|unsigned|void|while|and|or|not|xor"
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,11 @@ class Port:
     stride: int
     rows: int
     is_output: bool
+
+    @property
+    def used_size(self) -> int:
+        """In bytes, without the last row's padding."""
+        return self.size - (self.stride - self.length) * np.dtype(self.element).itemsize
 
     @property
     def size(self) -> int:
@@ -50,9 +64,10 @@ class Builder:
         self, name: str, length: int, rows: int = 1, element: str = "uint8", vectors: int = 1
     ) -> hl.ImageParam:
         """Indexed by (x, row). Each row is padded to a multiple of that many vectors."""
+        self._check_port(name, length)
         unit = vectors * self.lanes
         port = Port(name, element, length, -(-length // unit) * unit, rows, is_output=False)
-        image = hl.ImageParam(hl.Buffer(np.zeros(1, element)).type(), 2, name)
+        image = hl.ImageParam(hl.Buffer(np.zeros(1, element)).type(), 2, f"{name}_in")
         self._fix_layout(image, [(port.stride, 1), (rows, port.stride)])
         self.inputs.append(image)
         self.ports.append(port)
@@ -65,8 +80,9 @@ class Builder:
 
         With `joined_length`, callers see the rows as one run of that many elements.
         """
+        self._check_port(name, length)
         width = self.machine.padded(-(-length // self.groups))
-        func = self._func(name, (X, ROW), definition)
+        func = self._func(f"{name}_out", (X, ROW), definition)
         for var, extent in ((X, width), (ROW, rows), (GROUP, self.groups)):
             func.bound(var, 0, extent)
         stride = width * self.groups
@@ -75,6 +91,15 @@ class Builder:
         self.outputs.append(func)
         shape = (joined_length, stride * rows, 1) if joined_length else (length, stride, rows)
         self.ports.append(Port(name, element, *shape, is_output=True))
+
+    def _check_port(self, name: str, length: int) -> None:
+        is_taken = _RESERVED.fullmatch(name) or any(port.name == name for port in self.ports)
+        if is_taken or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+            raise KernelError(f"a buffer cannot be called {name!r}; it needs a lower-case C name of its own")
+        if not 0 < length <= LONGEST_BUFFER:
+            raise KernelError(f"{name} has {length} elements, and a buffer takes 1 to {LONGEST_BUFFER}")
+        if len(self.ports) == MOST_BUFFERS:
+            raise KernelError(f"a kernel takes at most {MOST_BUFFERS} buffers")
 
     def table(self, values: ArrayLike) -> hl.Buffer:
         """Constant bytes, indexed with the last axis first."""
@@ -143,6 +168,26 @@ class Builder:
         stage.steps, stage.step_count = domain.w, count
         return read
 
+    def substitute(
+        self, name: str, entries: Sequence[int], index: Callable[[hl.Expr], hl.Expr], length: int
+    ) -> Stage:
+        """entries[index(x)] for 256 entries: sixteen at a time in a register, or else one by one."""
+        primitives = self.primitives
+        if primitives.has(Primitive.LOOKUP):
+
+            def from_rows(x: hl.Expr) -> hl.Expr:
+                column, row = primitives.nibbles(index(x))
+                rows = (primitives.lookup(entries[16 * i : 16 * i + 16], column) for i in range(16))
+                return xor_all(hl.select(row == i, found, hl.u8(0)) for i, found in enumerate(rows))
+
+            return self.stage(name, from_rows, length)
+        table = self.table(entries)
+
+        def try_entry(found: list[hl.Expr], x: hl.Expr, number: hl.Expr) -> hl.Expr:
+            return hl.select(index(x) == hl.u8(number), table[number], found[0])
+
+        return self.reduce(name, lambda _: hl.u8(entries[0]), try_entry, length, range(1, 256))
+
     def spread(self, name: str, planes: Definition, length: int, source: Callable[[int], int]) -> Definition:
         """Returns a function of (x, start) that gives each lane the element at start + source(lane)."""
         lanes, vectors = self.lanes, -(-length // self.lanes)
@@ -158,6 +203,8 @@ class Builder:
         return [s for s in self._stages if any(fnmatchcase(s.name, pattern) for pattern in patterns)]
 
     def finish(self) -> hl.Pipeline:
+        if not self.outputs:
+            raise KernelError("the kernel has no output")
         group_loop = hl.LoopLevel(self.outputs[0], GROUP) if len(self.outputs) == 1 else hl.LoopLevel.root()
         for stage in self._stages:
             stage.place(group_loop)

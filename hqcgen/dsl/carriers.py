@@ -12,6 +12,7 @@ from collections.abc import Sequence
 
 import halide as hl
 
+from .errors import KernelError
 from .machine import Machine, Primitive
 
 _DEFINITION = re.compile(r"^\s*(%\S+) = (.*)$", re.MULTILINE)
@@ -67,7 +68,7 @@ class Carriers:
                 functions[selector] = self._function(selector[1:], kind, *selectors[selector])
                 return f"{name} = call {kind} @{selector[1:]}({kind} {pair['x']}, {kind} {pair['y']})"
             if name in carriers or _DIVISION.match(text):
-                raise ValueError(f"a kernel cannot divide, or apply a primitive to scalars: {text}")
+                raise KernelError("a kernel cannot divide, or apply a primitive to scalars")
             return definition.group()
 
         return _DEFINITION.sub(replace, module) + "".join(functions.values())

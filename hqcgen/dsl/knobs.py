@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import TypeVar
+
+from .errors import KnobError
 
 Value = int | str
 V = TypeVar("V", int, str)
-
-
-class KnobError(ValueError):
-    """A knob that does not exist, or a value that it does not offer."""
 
 
 @dataclass(frozen=True)
@@ -29,15 +28,20 @@ class Knobs:
         self._defaults = defaults
 
     def choose(self, name: str, choices: Iterable[V], default: V | None = None, is_inert: bool = False) -> V:
-        """The setting if there is one, else the target's default, `default` or the first choice."""
+        """The setting if there is one, else a matching default, `default` or the first choice."""
         offered: dict[str, V] = {str(choice): choice for choice in choices}
-        wishes = [str(self._defaults.get(name)), str(default), *offered]
+        wishes = [str(v) for pattern, v in self._defaults.items() if fnmatchcase(name, pattern)]
+        wishes += [str(default), *offered]
         untuned = next(wish for wish in wishes if wish in offered)
         wanted = str(self._settings.get(name, untuned))
         if wanted not in offered:
             raise KnobError(f"knob {name} cannot be {wanted!r}; choose from {', '.join(offered)}")
         self.declared[name] = Knob(tuple(offered.values()), offered[untuned], offered[wanted], is_inert)
         return offered[wanted]
+
+    def rolls_loops(self) -> bool:
+        """Whether loops over vectors stay loops, for small code."""
+        return self.choose("loops", ("unrolled", "rolled")) == "rolled"
 
     def check_all_used(self) -> None:
         for name in self._settings:

@@ -53,6 +53,7 @@ class Machine:
     instructions: Mapping[Primitive, Instruction] = field(default_factory=dict)
     table_size: int = 16  # entries that LOOKUP can reach
     carrier: Carrier = DIVISION
+    rewrite: Callable[[str], str] = str  # the finished LLVM module
 
     def instruction(self, primitive: Primitive) -> Instruction:
         return {Primitive.SHUFFLE: shufflevector, Primitive.TIMES_X: self._times_x, **self.instructions}[

@@ -18,8 +18,8 @@ class Matrix:
     entry: Callable[[int, int], int]
     rows: int
 
-    def __matmul__(self, vector: Symbols) -> Product:
-        return Product(self, vector)
+    def __matmul__(self, vector: Symbols | Product) -> Product:
+        return Product(self, vector if isinstance(vector, Symbols) else stage("operand", vector))
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Product:
             sums = stage(name, sums)
         while sums.length > self.matrix.rows:
             sums = stage(name, _added_in_pairs(sums))
-        return sums
+        return sums.as_scalar_if_lone()
 
     def _columns(self, name: str, fold: int) -> Callable[[hl.Expr, hl.Expr | int], Planes]:
         """By (x, first column): the factors of the column that x's lane takes."""

@@ -69,3 +69,9 @@ def unroll_knob(
     for stage in stages:
         factor = knobs.choose(f"{stage.name}_unroll", powers_of_two(most), default, is_inert)
         stage.unroll_steps(1 if is_inert else factor)
+
+
+def unroll_rows(stages: Sequence[Stage], knobs: Knobs) -> None:
+    if stages and not knobs.rolls_loops():
+        for stage in stages:
+            stage.func.unroll(ROW)

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from itertools import islice
-from typing import TYPE_CHECKING, Self, TypeVar
+from operator import index
+from typing import TYPE_CHECKING
 
 import halide as hl
+import numpy as np
 
 from .arithmetic import Arithmetic, Planes, offered_arithmetic
 from .builder import Builder
+from .errors import KernelError
 from .field import Field
-from .stages import X
+from .vectors import Integers, Mask, Secret, Vector, common_length, where
 
 if TYPE_CHECKING:
     from .matrix import Product
@@ -32,9 +34,10 @@ class Space:
     """
 
     def __init__(self, builder: Builder, field: Field, is_batch: bool = False) -> None:
+        field = Field.of(field.modulus, field.generator)
         self.is_batch = is_batch
         self.spacing = builder.lanes if is_batch else 1  # from one symbol of a word to its next
-        builder.unrolls_vectors = not is_batch
+        builder.unrolls_vectors = not is_batch and not builder.knobs.rolls_loops()
         offered = offered_arithmetic(builder.machine)
         kind = offered[builder.knobs.choose("arithmetic", offered)]
         self.builder = builder
@@ -47,14 +50,24 @@ class Space:
     def input(self, name: str, length: int) -> Symbols:
         image = self.builder.input(name, length * self.spacing)
         entered = self.symbols(length, lambda x: self.arithmetic.enter(image[x, 0]))
-        return entered if self.is_batch else stage(name, entered)
+        return entered if self.is_batch and length > 1 else stage(name, entered.as_scalar_if_lone())
 
-    def output(self, name: str, symbols: Symbols) -> None:
+    def output(self, name: str, value: Symbols | Product) -> None:
+        symbols = value if isinstance(value, Symbols) else stage(name, value)
         self.builder.output(name, lambda x, _: self.arithmetic.leave(symbols.at(x)), symbols.extent)
 
     def monomial(self, degree: int) -> Symbols:
         one = hl.u8(self.arithmetic.stored[1])
         return self.symbols(degree + 1, lambda x: hl.select(x / self.spacing == degree, one, hl.u8(0)))
+
+    def constant(self, elements: int | Sequence[int]) -> Symbols:
+        """A public scalar, or a public vector."""
+        stored = [self.arithmetic.stored[element] for element in _bytes(elements)]
+        if len(stored) == 1:
+            return self.symbols(1, lambda _: self.builder.primitives.carriers.opaque(hl.u8(stored[0])))
+        lanes = np.repeat(stored, self.spacing)
+        table = self.builder.table(np.resize(lanes, self.builder.machine.padded(len(lanes))))
+        return self.symbols(len(stored), lambda x: table[x])
 
     def zero(self) -> Symbols:
         return self.symbols(1, lambda _: hl.u8(0))
@@ -66,59 +79,7 @@ class Space:
         return Integers(self, 1, lambda _: [hl.u8(0)])
 
 
-@dataclass(frozen=True)
-class Vector:
-    """Byte planes across lanes. A vector of length 1 is a scalar, and has its value in every lane.
-
-    Secrets never reach a scalar register, where a compiler would feel free to branch on them.
-    """
-
-    space: Space
-    length: int
-    planes: Callable[[hl.Expr], Planes]
-
-    @property
-    def extent(self) -> int:
-        return self.length * self.space.spacing
-
-    def like(self, other: Self) -> Self:
-        """The same value, held as `other` is."""
-        return self
-
-    def _reading(self, planes: Callable[[hl.Expr], Planes]) -> Self:
-        lanes = self.space.builder.lanes
-        return replace(self, planes=(lambda x: planes(x % lanes)) if self.length == 1 else planes)
-
-    def stored(self, name: str) -> Self:
-        return self._reading(self.space.builder.stage(name, self.planes, self.extent).planes)
-
-
-@dataclass(frozen=True)
-class Mask:
-    at: Callable[[hl.Expr], hl.Expr]
-
-    def __and__(self, other: Mask) -> Mask:
-        return Mask(lambda x: self.at(x) & other.at(x))
-
-    def __invert__(self) -> Mask:
-        return Mask(lambda x: hl.logical_not(self.at(x)))
-
-
-@dataclass(frozen=True)
-class Integers(Vector):
-    """Signed bytes."""
-
-    def __add__(self, constant: int) -> Integers:
-        return replace(self, planes=lambda x: [self.planes(x)[0] + constant])
-
-    def __invert__(self) -> Integers:
-        return replace(self, planes=lambda x: [self.planes(x)[0] ^ 0xFF])
-
-    def is_negative(self) -> Mask:
-        return Mask(lambda x: hl.i8(self.planes(x)[0]) < 0)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Symbols(Vector):
     """Lanes past `length` hold anything."""
 
@@ -126,7 +87,7 @@ class Symbols(Vector):
 
     def at(self, x: hl.Expr) -> hl.Expr:
         if self.form is Form.FACTORS:
-            raise TypeError("symbols made by prepared() can only be multiplied or selected")
+            raise KernelError("symbols made by prepared() can only be multiplied or selected")
         planes = self.planes(x)
         return self.space.arithmetic.reduce(planes) if self.form is Form.PARTIAL else planes[0]
 
@@ -150,21 +111,35 @@ class Symbols(Vector):
     def stored(self, name: str) -> Symbols:
         return Vector.stored(self.like(self), name)
 
-    def __add__(self, other: Symbols) -> Symbols:
+    def _operand(self, other: Symbols | int) -> Symbols:
+        return other if isinstance(other, Symbols) else stage("constant", self.space.constant(other))
+
+    def __add__(self, addend: Symbols | int) -> Symbols:
+        other = self._operand(addend)
         a, b = (self, other) if self.form is other.form is Form.PARTIAL else (self.reduced(), other.reduced())
 
         def planes(x: hl.Expr) -> Planes:
             return [p ^ q for p, q in zip(a.planes(x), b.planes(x), strict=True)]
 
-        return replace(a, length=max(a.length, b.length), planes=planes)
+        return replace(a, length=common_length(a, b), planes=planes)
 
-    def __mul__(self, other: Symbols) -> Symbols:
-        a, b = self.as_factors(), other.as_factors()
+    def __mul__(self, factor: Symbols | int) -> Symbols:
+        a, b = self.as_factors(), self._operand(factor).as_factors()
 
         def planes(x: hl.Expr) -> Planes:
             return self.space.arithmetic.multiply(a.planes(x), b.planes(x))
 
-        return Symbols(self.space, max(a.length, b.length), planes, Form.PARTIAL)
+        return Symbols(self.space, common_length(a, b), planes, Form.PARTIAL)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __eq__(self, other: Symbols | int) -> Mask:  # type: ignore[override]
+        return (self + other).is_zero()
+
+    def __ne__(self, other: Symbols | int) -> Mask:  # type: ignore[override]
+        return ~(self == other)
+
+    __hash__ = Secret._refuse_index  # which defining __eq__ would remove
 
     def frobenius(self, squarings: int) -> Symbols:
         """Raises to the power 2^squarings, which is linear over GF(2)."""
@@ -182,7 +157,27 @@ class Symbols(Vector):
         return stage("inverse", a * a63.frobenius(1)).frobenius(1)
 
     def is_zero(self) -> Mask:
-        return Mask(lambda x: self.at(x) == 0)
+        return Mask(self.length, lambda x: self.at(x) == 0)
+
+    def is_all_zero(self) -> Mask:
+        """One answer for the whole vector."""
+        symbols = self
+        while (half := -(-symbols.length // 2)) < symbols.length:
+            symbols = stage("any", symbols)
+            low, high = symbols[:half], symbols[half : 2 * half]
+            symbols = where(low.is_zero(), high, low)
+        return stage("any", symbols).is_zero()
+
+    def looked_up(self, table: Sequence[int]) -> Symbols:
+        """table[symbol] for each symbol, or zero past the table's end. No address depends on a symbol."""
+        space, entries = self.space, _bytes(table).ljust(256, b"\0")
+        stored = [space.arithmetic.stored[entries[element]] for element in space.arithmetic.element]
+        found = space.builder.substitute("lookup", stored, stage("lookup_index", self).at, self.extent)
+        return space.symbols(self.length, found)._reading(lambda x: [found(x)])
+
+    def as_scalar_if_lone(self) -> Symbols:
+        """For symbols that were computed lane by lane."""
+        return self.first() if self.length == 1 else self
 
     def first(self) -> Symbols:
         shuffle = self.space.builder.primitives.shuffle
@@ -201,9 +196,22 @@ class Symbols(Vector):
         vectors = (self.vector(x / builder.lanes + skipped + ahead, x) for ahead in (0, 1))
         return builder.primitives.shuffle(lambda lane: lane + offset, *vectors)
 
-    def __getitem__(self, span: slice) -> Symbols:
-        """Symbols from `start` to `stop`, as zeros past the end."""
-        start, stop = span.start or 0, span.stop or self.length
+    def _span(self, place: int | slice) -> tuple[int, int]:
+        if not isinstance(place, slice):
+            start = range(self.length)[index(place)]
+            return start, start + 1
+        start, stop, step = place.indices(self.length)
+        if place.start is not None and index(place.start) > 0:
+            start = place.start
+        if place.stop is not None and index(place.stop) > 0:
+            stop = place.stop
+        if step != 1 or stop <= start:
+            raise KernelError("a slice takes one or more neighbouring symbols; a Matrix can pick any others")
+        return start, stop
+
+    def __getitem__(self, place: int | slice) -> Symbols:
+        """One symbol as a scalar, or a slice, with zeros past the end."""
+        start, stop = self._span(place)
         in_lanes = self.space.builder.primitives.in_lanes
 
         def at(x: hl.Expr) -> hl.Expr:
@@ -214,7 +222,7 @@ class Symbols(Vector):
                 else in_lanes(x / self.space.spacing < self.length - start, symbol)
             )
 
-        return self.space.symbols(stop - start, at)
+        return self.space.symbols(stop - start, at).as_scalar_if_lone()
 
     def followed_by(self, tail: Symbols) -> Symbols:
         in_lanes = self.space.builder.primitives.in_lanes
@@ -226,46 +234,13 @@ class Symbols(Vector):
         return self.space.symbols(self.length + tail.length, at)
 
 
-V = TypeVar("V", bound=Vector)
-
-
 def stage(name: str, value: Symbols | Product) -> Symbols:
     """Computes a value once, under a name that schedules and knobs refer to."""
     return value.stored(name)
 
 
-def where(mask: Mask, chosen: V, otherwise: V) -> V:
-    otherwise = otherwise.like(otherwise)
-    chosen = chosen.like(otherwise)
-
-    def planes(x: hl.Expr) -> Planes:
-        return [
-            hl.select(mask.at(x), a, b) for a, b in zip(chosen.planes(x), otherwise.planes(x), strict=True)
-        ]
-
-    return replace(otherwise, length=max(chosen.length, otherwise.length), planes=planes)
-
-
-def iterate(name: str, count: int, step: Callable[..., tuple[Vector, ...]], first: V, *others: Vector) -> V:
-    """Applies `step` to the state `count` times, and returns the first part of the state."""
-    start: list[Vector] = [first, *others]
-
-    def unpack(read: Callable[[hl.Expr], Planes]) -> list[Vector]:
-        rows = iter(range(sum(len(part.planes(X)) for part in start)))
-        owned = [list(islice(rows, len(part.planes(X)))) for part in start]
-        return [part._reading(_selector(read, own)) for part, own in zip(start, owned, strict=True)]
-
-    def advance(read: Callable[[hl.Expr], Planes], x: hl.Expr) -> Planes:
-        updated = zip(step(*unpack(read)), start, strict=True)
-        return [plane for new, old in updated for plane in new.like(old).planes(x)]
-
-    def initial(x: hl.Expr) -> Planes:
-        return [plane for part in start for plane in part.planes(x)]
-
-    lengths = [part.extent for part in start for _ in part.planes(X)]
-    read = first.space.builder.iterate(name, initial, advance, lengths, count)
-    return first._reading(_selector(read, list(range(len(first.planes(X))))))
-
-
-def _selector(read: Callable[[hl.Expr], Planes], rows: list[int]) -> Callable[[hl.Expr], Planes]:
-    return lambda x: [read(x)[row] for row in rows]
+def _bytes(elements: int | Sequence[int]) -> bytes:
+    values = np.atleast_1d(list(elements) if isinstance(elements, bytes) else elements)
+    if not values.size or values.dtype.kind not in "iu" or values.min() < 0 or values.max() > 255:
+        raise KernelError("constants must be integers from 0 to 255")
+    return bytes(values.tolist())

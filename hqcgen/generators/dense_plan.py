@@ -40,39 +40,41 @@ class Karatsuba:
     def last(self) -> int:
         return self.length - (self.ways - 1) * self.part
 
-    @property
-    def multiplications(self) -> int:
-        full = self.ways * (self.ways + 1) // 2 - 1
-        return full * _multiplications(self.part) + _multiplications(self.last)
+
+class Leaves:
+    """The products below Toom: Karatsuba, down to lengths that are multiplied term by term."""
+
+    def __init__(self, longest_schoolbook: int) -> None:
+        self.longest_schoolbook = longest_schoolbook
+        self.cost = cache(self._cost)
+
+    def _cost(self, length: int) -> int:
+        if length <= self.longest_schoolbook:
+            return length * (length + 1)
+        return self._split_cost(self._best_split(length))
+
+    def _split_cost(self, split: Karatsuba) -> int:
+        full = split.ways * (split.ways + 1) // 2 - 1
+        return full * self.cost(split.part) + self.cost(split.last)
+
+    def _best_split(self, length: int) -> Karatsuba:
+        splits = (Karatsuba(length, ways) for ways in (2, 3))
+        return min((split for split in splits if split.last > 0), key=self._split_cost)
+
+    def splits(self, length: int) -> list[Karatsuba]:
+        """Every split that a product of this length needs, shortest first."""
+        if length <= self.longest_schoolbook:
+            return []
+        split = self._best_split(length)
+        return sorted({split, *self.splits(split.part), *self.splits(split.last)}, key=lambda s: s.length)
+
+    def length_for(self, levels: list[Toom]) -> int:
+        """A little padding often factors better."""
+        needed = -(-levels[-1].evaluated // LANE_BYTES)
+        return min(range(needed, needed + 4), key=self.cost)
 
 
-def _multiplications(length: int) -> int:
-    return 1 if length == 1 else _best_split(length).multiplications
-
-
-@cache
-def _best_split(length: int) -> Karatsuba:
-    splits = (Karatsuba(length, ways) for ways in (2, 3))
-    return min((split for split in splits if split.last > 0), key=lambda split: split.multiplications)
-
-
-def karatsuba_splits(length: int) -> list[Karatsuba]:
-    """Every split that a product of this length needs, shortest first."""
-    if length == 1:
-        return []
-    split = _best_split(length)
-    return sorted(
-        {split, *karatsuba_splits(split.part), *karatsuba_splits(split.last)}, key=lambda s: s.length
-    )
-
-
-def leaf_length(levels: list[Toom]) -> int:
-    """A little padding often factors better."""
-    needed = -(-levels[-1].evaluated // LANE_BYTES)
-    return min(range(needed, needed + 4), key=_multiplications)
-
-
-def toom_levels(size: int, count: int) -> list[Toom]:
+def toom_levels(size: int, count: int, leaves: Leaves) -> list[Toom]:
     """A larger shift makes the interpolation's divisions cheaper, so take the largest that the leaves
     absorb.
     """
@@ -86,5 +88,5 @@ def toom_levels(size: int, count: int) -> list[Toom]:
     plans = map(nested, product((8, 4, 2), repeat=count))
     return min(
         plans,
-        key=lambda levels: (_multiplications(leaf_length(levels)), [-level.shift for level in levels[::-1]]),
+        key=lambda levels: (leaves.cost(leaves.length_for(levels)), [-level.shift for level in levels[::-1]]),
     )

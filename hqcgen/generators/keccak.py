@@ -38,20 +38,22 @@ def _spread_layout(width: int) -> dict[str, object]:
 
 def keccak(unit: VectorUnit, knobs: Knobs) -> Program:
     """Keccak-f[1600], for one state and for one in each lane."""
-    most = unit.size // 8
+    most = max(unit.size // 8, 1)
     lanes = knobs.choose("lanes", sorted({1, most}))
     # Below this many busy lanes, one state at a time is quicker.
     worthwhile = knobs.choose("worthwhile_lanes", (2, 3, 4), is_inert=lanes == 1) if most > 2 else 2
     can_spread = 100 <= unit.size < 200 and unit.table_bytes >= 20 and not unit.has_64_bit_lanes
-    spread = can_spread and knobs.choose("one_state", ("spread", "scalar")) == "spread"
+    forms = [*["spread"] * can_spread, "scalar", *["lanes"] * unit.has_64_bit_lanes]
+    one_state = knobs.choose("one_state", forms)
     source = render(
         "generators/templates/keccak.c.j2",
         unit=unit,
         lanes=lanes,
-        spread=spread,
+        one_state=one_state,
         **_spread_layout(unit.size // 4),
         constants=round_constants(),
         moves=moves(),
+        by_plane=knobs.choose("round_order", ("by_plane", "by_step")) == "by_plane",
         rounds_per_turn=knobs.choose("rounds_per_turn", powers_of_two(4), 2),
     )
     one = Parameter("state", "inout", 200, "uint64_t", 8)

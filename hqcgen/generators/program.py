@@ -10,9 +10,8 @@ class VectorUnit:
     """What a target's vector_ops.h provides."""
 
     size: int  # bytes
-    word_bits: int  # of the lanes that it can move by a secret count
-    lookup_bits: int = 1  # of a table index
-    table_bytes: int = 16  # that vector_lookup can reach
+    word_bits: tuple[int, ...]  # of the words that it can shift by a secret count, best first
+    table_bytes: int = 0  # that vector_lookup can reach
     has_64_bit_lanes: bool = True
     has_carryless_multiply: bool = False  # 64 by 64 bits, in each 128-bit lane
 

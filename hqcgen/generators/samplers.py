@@ -52,7 +52,13 @@ def samplers(sampling: Sampling, unit: VectorUnit, knobs: Knobs) -> Program:
     spare = sampling.first_draws - weight
     if sampling.block_bytes and spare > weight:
         raise ValueError("the key sampler needs more than two reads for a vector")
-    source = render("generators/templates/samplers.c.j2", sampling=sampling, spare=spare, draws=draws)
+    source = render(
+        "generators/templates/samplers.c.j2",
+        sampling=sampling,
+        spare=spare,
+        draws=draws,
+        is_rolled=knobs.rolls_loops(),
+    )
 
     def positions(name: str, length: int) -> Parameter:
         return Parameter(name, "out", 2 * length, "uint16_t", 2)

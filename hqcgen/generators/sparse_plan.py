@@ -1,41 +1,41 @@
-"""Splits the sparse product's barrel shifter into passes over memory."""
+"""The sizes of a sparse product."""
 
 from dataclasses import dataclass
 
+SHORTEST_GAP = 31  # of any shifter, since no word has fewer than 32 bits
+
 
 @dataclass(frozen=True)
-class Pass:
-    """Applies `levels` bits of the skip, from `first` up. Vectors 2^first apart form independent chains."""
+class Strips:
+    """An element cut into equal strips, one for each word of a vector."""
 
-    first: int
-    levels: int
-    available: int  # vectors in
-    needed: int  # vectors out
-
-    @property
-    def stride(self) -> int:
-        return 1 << self.first
+    n: int
+    vector_bits: int
+    word_bits: int
 
     @property
-    def lag(self) -> int:
-        """How many vectors of a chain go in before the first comes out."""
-        return (1 << self.levels) - 1
+    def length(self) -> int:
+        return -(-self.n // self.vector_bits)
 
     @property
-    def inputs(self) -> int:
-        return -(-self.available // self.stride)
+    def overshoot(self) -> int:
+        """Bits past n in the last strip, where the element starts again."""
+        return -self.n % self.vector_bits
 
     @property
-    def outputs(self) -> int:
-        return -(-self.needed // self.stride)
+    def can_wrap(self) -> bool:
+        """Whether what follows the last strip lies within the first."""
+        return self.overshoot // self.word_bits + 1 < self.length
 
+    def gap(self, levels: int) -> int:
+        """The most bits that a shifter of that many levels can move by."""
+        return (self.word_bits << levels) - 1
 
-def shifter_passes(window: int, skippable: int, last_levels: int, other_levels: int) -> list[Pass]:
-    """From the largest step down: each pass leaves only what the smaller steps can still reach."""
-    total = max(skippable.bit_length(), 1)
-    starts = [0, *range(min(last_levels, total), total, other_levels)]
-    passes, available = [], window + skippable
-    for first, end in reversed(list(zip(starts, [*starts[1:], total], strict=True))):
-        passes.append(Pass(first, end - first, available, window + (1 << first) - 1))
-        available = passes[-1].needed
-    return passes
+    def best_levels(self, weight: int) -> int:
+        """A level costs one select for each vector. The rest of a step costs about seven."""
+        return min(
+            range(5),
+            key=lambda levels: (
+                (weight + self.n / self.gap(levels)) * (levels + 7) * (self.length + 2**levels)
+            ),
+        )

@@ -6,7 +6,6 @@
 
 /* A kernel's buffer. */
 #define ALIGNED_BYTES(name, size) _Alignas(vector) uint8_t name[CEIL_DIV(size, VECTOR_BYTES) * VECTOR_BYTES]
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
 
 INLINE void copy_and_pad(uint8_t *to, size_t padded_size, const uint8_t *from, size_t size) {
     zero_bytes(to + size / VECTOR_BYTES * VECTOR_BYTES, padded_size - size / VECTOR_BYTES * VECTOR_BYTES);
@@ -43,7 +42,7 @@ INLINE void clear_bytes_if(uint32_t mask, uint8_t *bytes, size_t size) {
     const uint8_t kept = (uint8_t)~mask;
     size_t i = 0;
     for (; i + VECTOR_BYTES <= size; i += VECTOR_BYTES)
-        vector_store(bytes + i, vector_load(bytes + i) & kept);
+        vector_store(bytes + i, vector_load(bytes + i) & vector_mask(~mask));
     for (; i < size; i++) bytes[i] &= kept;
 }
 

@@ -23,21 +23,25 @@ def product(field: Field, a: Polynomial, b: Polynomial) -> Polynomial:
 
 @cache
 def generator_polynomial(code: ReedSolomon) -> Polynomial:
-    return reduce(lambda g, i: product(code.field, [code.field.alpha(i + 1), 1], g), range(code.parity), [1])
+    return reduce(lambda g, i: product(code.field, [code.field.alpha(i), 1], g), code.roots, [1])
+
+
+def _lowest_first(code: ReedSolomon, symbols: bytes) -> bytes:
+    return symbols[::-1] if code.is_message_first else symbols
 
 
 def rs_encode(code: ReedSolomon, message: bytes) -> bytes:
     remainder = [0] * code.parity
-    for symbol in reversed(message):
+    for symbol in _lowest_first(code, message)[::-1]:
         feedback = symbol ^ remainder[-1]
         remainder = add_multiple(code.field, [0, *remainder], feedback, generator_polynomial(code))[
             : code.parity
         ]
-    return bytes(remainder) + message
+    return _lowest_first(code, bytes(remainder) + _lowest_first(code, message))
 
 
 def syndromes(code: ReedSolomon, word: bytes) -> Polynomial:
-    return [evaluate(code.field, list(word), code.field.alpha(i + 1)) for i in range(code.parity)]
+    return [evaluate(code.field, list(_lowest_first(code, word)), code.field.alpha(i)) for i in code.roots]
 
 
 def error_locator(field: Field, syndromes: Polynomial) -> Polynomial:
@@ -62,12 +66,12 @@ def rs_decode(code: ReedSolomon, word: bytes) -> bytes:
     evaluator = product(field, locator, found)[: code.parity]
     derivative = [coefficient * (degree % 2) for degree, coefficient in enumerate(locator)][1:]
     corrected = bytearray(word)
-    for position in range(code.parity, code.length):
-        z = field.alpha(-position)
+    for position, degree in enumerate(code.degrees):
+        z = field.alpha(-degree)
         if evaluate(field, locator, z) == 0:
-            slope = evaluate(field, derivative, z)
+            slope = field.multiply(evaluate(field, derivative, z), field.power(z, 1 - code.first_root))
             corrected[position] ^= field.multiply(evaluate(field, evaluator, z), field.power(slope, -1))
-    return bytes(corrected[code.parity :])
+    return bytes(corrected[code.message])
 
 
 @cache

@@ -25,7 +25,7 @@ typedef struct {
 } secret_key;
 
 _Static_assert(sizeof(public_key) == EXPANDED_PUBLIC_KEY_BYTES, "the header's public key has another size");
-_Static_assert(sizeof(secret_key) == EXPANDED_SECRET_KEY_BYTES, "the header's secret key has another size");
+_Static_assert(sizeof(secret_key) <= EXPANDED_SECRET_KEY_BYTES, "the header's secret key is too small");
 
 /* A secret key that is more than its seed: pk, then these. */
 enum {
@@ -122,7 +122,7 @@ NOT_INLINE uint32_t open_secret_key(opened_key *key, uint8_t *pk, const uint8_t 
 
 int NAME(expand_secret_key)(void *expanded, const uint8_t *sk) {
     secret_key *const key = expanded;
-    zero_bytes(key, sizeof *key);
+    zero_bytes(key, EXPANDED_SECRET_KEY_BYTES);
     key->tag = SECRET_TAG;
     if (!SEED_IS_SECRET_KEY) copy_bytes(key->pk, sk, PUBLIC_KEY_BYTES);
     const uint32_t shortfall = open_secret_key(&key->opened, key->pk, sk);

@@ -4,9 +4,7 @@
 #define PKE_H
 
 #include "backend.h"
-#include "buffers.h"
-#include "kernels.h"
-#include "parameters.h"
+#include "code.h"
 
 _Static_assert(KEY_WEIGHT <= NOISE_WEIGHT, "the ring is generated for the noise's weight");
 
@@ -40,8 +38,8 @@ INLINE uint32_t deliver(destination to, size_t at, const uint8_t *part, size_t s
 }
 
 NOT_INLINE void add_codeword(uint8_t *element, const uint8_t *message) {
-    ALIGNED_BYTES(codeword, CODEWORD_BYTES);
-    NAME(code_encode)(codeword, message);
+    ALIGNED_BYTES(codeword, RM_ENCODE_CODEWORD_BYTES);
+    encode(codeword, message);
     add_bytes(element, codeword, CODEWORD_BYTES);
 }
 
@@ -51,7 +49,7 @@ NOT_INLINE uint32_t encrypt(destination to, const uint8_t *h, const uint8_t *s, 
                             const uint8_t *noise) {
     uint16_t positions[NOISE_WEIGHT];
     ALIGNED_BYTES(u, RING_BYTES);
-    ALIGNED_BYTES(v, RING_PREPARE_OPERAND_BYTES); /* r2, until its product replaces it */
+    ALIGNED_BYTES(v, RING_PRODUCT_PAIR_OPERAND_BYTES); /* r2, until its product replaces it */
     kernel_sample_noise(positions, noise);
     kernel_ring_prepare(v, positions, NOISE_WEIGHT);
     kernel_ring_product_pair(u, v, h, s);
@@ -66,10 +64,10 @@ NOT_INLINE uint32_t encrypt(destination to, const uint8_t *h, const uint8_t *s, 
 
 /* m = decode(v + u y) */
 NOT_INLINE void decrypt(uint8_t *message, const uint8_t *ct, const uint8_t *y) {
-    ALIGNED_BYTES(element, RING_BYTES);
+    ALIGNED_BYTES(element, MAX(RING_BYTES, RM_DECODE_CODEWORD_BYTES));
     kernel_ring_product(element, ct, y, KEY_WEIGHT);
     add_bytes(element, ct + RING_BYTES, CODEWORD_BYTES);
-    NAME(code_decode)(message, element);
+    decode(message, element);
 }
 
 #endif

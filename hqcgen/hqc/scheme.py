@@ -105,10 +105,14 @@ class Scheme:
         )
         suffix = self.revision.key_seed_suffix
         self.key_seed_suffix = self.message_bytes if suffix is None else suffix
-        self.ring_bytes = -(-self.n // 8)
+        self.parameters: dict[str, str] = {}  # in which it differs from HQC
         self.codeword_bytes = 16 * sizes.copies * sizes.blocks
         self.coins_bytes = self.message_bytes + SALT_BYTES
         self.public_key_bytes = SEED_BYTES + self.ring_bytes
         self.ciphertext_bytes = self.ring_bytes + self.codeword_bytes + SALT_BYTES
         stored_fields = self.public_key_bytes + SEED_BYTES + self.message_bytes
         self.secret_key_bytes = SEED_BYTES + (0 if self.revision.seed_is_secret_key else stored_fields)
+
+    @property
+    def ring_bytes(self) -> int:
+        return -(-self.n // 8)

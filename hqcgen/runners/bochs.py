@@ -89,7 +89,7 @@ def _lay_out(folder: Path, harness: Harness, requests: bytes) -> None:
         "free_start": end + -end % _MEGABYTE,
     }
     constants = [
-        at + size - 1 for at, size, mnemonic, _ in harness.x86_instructions if mnemonic == "vgf2p8affineqb"
+        at + size - 1 for at, size, mnemonic, _ in harness.instructions if mnemonic == "vgf2p8affineqb"
     ]
     (folder / "firmware.s").write_text(
         render("runners/firmware.s.j2", affine_constants=constants, greeting=_GREETING, **places)

@@ -1,7 +1,12 @@
 /* Calls functions as standard input asks, and reports on standard output. protocol.py is the other side. */
 #include "system.h"
 
-typedef int function(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
+/* Of the code under test. */
+#ifndef CONVENTION
+#define CONVENTION
+#endif
+
+typedef CONVENTION int function(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 #include "functions.h"
 #if defined(__x86_64__)
 #include "stepping.h"
@@ -9,7 +14,7 @@ typedef int function(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 
 enum { MARK = 1, NEW_REFERENCE = 2, WATCH_STACK = 4, TAINT = 8, SYSTEM_RANDOMNESS = 16, STEP = 32 };
 enum { IS_READ = 1, IS_WRITTEN = 2, AT_START = 4, IS_VALUE = 8 };
-enum { ARGUMENTS = 4, RANDOMNESS = ARGUMENTS, MARGIN = 256, WATCHED_BYTES = 128 * 1024 };
+enum { ARGUMENTS = 6, RANDOMNESS = ARGUMENTS, MARGIN = 256, WATCHED_BYTES = 128 * 1024 };
 enum { MARK_BEGIN = 0x7000, MARK_END = 0x7001 }; /* system calls that do not exist, for the emulator to see */
 
 typedef struct {
@@ -32,7 +37,7 @@ static uint8_t *arenas[ARGUMENTS + 1], *buffers[ARGUMENTS + 1];
 static uint8_t dead_stack[WATCHED_BYTES];
 
 #ifdef RANDOMBYTES
-int RANDOMBYTES(uint8_t *out, size_t length) {
+CONVENTION int RANDOMBYTES(uint8_t *out, size_t length) {
     if (request.mode & SYSTEM_RANDOMNESS)
         return system_call(GETRANDOM, (long)out, (long)length, 0, 0, 0) != (long)length;
     if (length > request.arguments[RANDOMNESS].size - randomness_used) return -1;
@@ -102,24 +107,24 @@ static __attribute__((noinline)) void call(function *callee, const uintptr_t *a)
     const uint8_t *const top = __builtin_frame_address(0);
     if (request.mode & WATCH_STACK) {
         watch_stack(1, top);
-        response.status = callee(a[0], a[1], a[2], a[3]);
+        response.status = callee(a[0], a[1], a[2], a[3], a[4], a[5]);
         watch_stack(0, top);
     } else if (request.mode & MARK) {
         mark_begin();
-        response.status = callee(a[0], a[1], a[2], a[3]);
+        response.status = callee(a[0], a[1], a[2], a[3], a[4], a[5]);
         mark_end();
 #if defined(__x86_64__)
     } else if (request.mode & STEP) {
         start_stepping((request.mode & NEW_REFERENCE) != 0);
-        response.status = callee(a[0], a[1], a[2], a[3]);
+        response.status = callee(a[0], a[1], a[2], a[3], a[4], a[5]);
         stop_stepping();
         response.divergence = step_divergence;
         response.place = divergence_place;
 #endif
     } else {
-        response.status = callee(a[0], a[1], a[2], a[3]);
+        response.status = callee(a[0], a[1], a[2], a[3], a[4], a[5]);
         const uint64_t start = nanoseconds();
-        for (uint32_t i = 0; i < request.repeats; i++) callee(a[0], a[1], a[2], a[3]);
+        for (uint32_t i = 0; i < request.repeats; i++) callee(a[0], a[1], a[2], a[3], a[4], a[5]);
         response.nanoseconds = nanoseconds() - start;
     }
 }

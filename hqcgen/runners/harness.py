@@ -5,17 +5,18 @@ from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
-import capstone
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from ..signatures import COUNT, Parameter, Signature
 from ..templating import render, sources
 from ..toolchain.cache import cached
+from ..toolchain.inspection import disassembler
 from ..toolchain.installed import Installed
-from ..toolchain.objects import Unit, compile_unit, machine_flags
-from ..toolchain.platforms import Platform
+from ..toolchain.objects import Unit, compile_unit
+from ..toolchain.platforms import PLATFORMS, Platform
 from ..toolchain.tools import zig
+from .relinking import as_elf
 
 _STEPPING = {
     "prepare_stepping": Signature(
@@ -35,15 +36,28 @@ class Harness:
         """With a library's `prefix`, calls can choose its target and supply its randomness."""
         self.platform = platform
         self.functions = {**functions, **(_STEPPING if platform.architecture == "x86_64" else {})}
-        self.objects = objects
+        self._inputs, self._prefix = objects, prefix
         table = render("runners/functions.h.j2", symbols=list(self.functions), prefix=prefix)
         files = sources("runners/harness.c", "runners/stepping.h") | {
             "functions.h": table,
             "system.h": sources("runners/linux.h")["linux.h"],
         }
+        flags = ["-fno-stack-clash-protection"]  # probes would mark the watched stack
+        if platform.name == "x86_64-windows":
+            flags.append("-DCONVENTION=__attribute__((ms_abi))")
+        is_elf = platform.object_format == "ELF"
         self.unit = Unit(
-            "harness", files, (*machine_flags(platform), "-fno-stack-clash-protection")
-        )  # probes would mark the watched stack
+            "harness",
+            files,
+            platform if is_elf else PLATFORMS[f"{platform.architecture}-linux"],
+            tuple(flags),
+        )
+
+    @cached_property
+    def objects(self) -> Sequence[Path]:
+        if self.platform.object_format == "ELF":
+            return self._inputs
+        return [as_elf(self.platform, self._inputs, f"{self._prefix}_randombytes")]
 
     @classmethod
     def of_library(cls, library: Installed) -> "Harness":
@@ -70,24 +84,28 @@ class Harness:
 
     @cached_property
     def symbols(self) -> dict[range, str]:
-        """The executable's functions, by their addresses."""
+        """The executable's functions, by their addresses. A Thumb symbol's lowest bit is no part of one."""
         with self.executable.open("rb") as file:
             table = ELFFile(file).get_section_by_name(".symtab")
             assert isinstance(table, SymbolTableSection)
             found = (symbol for symbol in table.iter_symbols() if symbol["st_info"]["type"] == "STT_FUNC")
-            return {range(s["st_value"], s["st_value"] + s["st_size"]): s.name for s in found}
+            return {
+                range(start, start + s["st_size"]): s.name
+                for s in found
+                for start in [s["st_value"] & ~1 if self.platform.architecture == "arm" else s["st_value"]]
+            }
 
     @cached_property
-    def x86_instructions(self) -> list[tuple[int, int, str, str]]:
+    def instructions(self) -> list[tuple[int, int, str, str]]:
         """The address, size, mnemonic and operands of each in the executable."""
         with self.executable.open("rb") as file:
             text = ELFFile(file).get_section_by_name(".text")
             assert text is not None
-            return list(
-                capstone.Cs(capstone.CS_ARCH_X86, capstone.CS_MODE_64).disasm_lite(
-                    text.data(), text["sh_addr"]
-                )
-            )
+            reader = disassembler(self.platform.architecture)
+            reader.skipdata = True  # the linker pads between objects
+            return list(reader.disasm_lite(text.data(), text["sh_addr"]))
 
     def function_at(self, address: int) -> str:
-        return next((name for span, name in self.symbols.items() if address in span), hex(address))
+        return next(
+            (name.partition(".")[0] for span, name in self.symbols.items() if address in span), hex(address)
+        )

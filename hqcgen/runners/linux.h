@@ -23,11 +23,19 @@ static void ask_valgrind(const volatile uintptr_t request[6]) {
                      : "rdx", "cc", "memory");
 }
 #else
+#if defined(__arm__)
+enum { READ = 3, WRITE = 4, MMAP = 192, MPROTECT = 125, EXIT = 248, CLOCK_GETTIME = 263, GETRANDOM = 384 };
+#else
 enum { READ = 63, WRITE = 64, MMAP = 222, MPROTECT = 226, EXIT = 94, CLOCK_GETTIME = 113, GETRANDOM = 278 };
+#endif
 
 #if defined(__aarch64__)
 #define REGISTER(number) __asm__("x" #number)
 #define CALL_NUMBER REGISTER(8)
+#define TRAP "svc #0"
+#elif defined(__arm__)
+#define REGISTER(number) __asm__("r" #number)
+#define CALL_NUMBER REGISTER(7)
 #define TRAP "svc #0"
 #else
 #define REGISTER(number) __asm__("r" #number)
@@ -35,7 +43,8 @@ enum { READ = 63, WRITE = 64, MMAP = 222, MPROTECT = 226, EXIT = 94, CLOCK_GETTI
 #define TRAP "trap0(#1)"
 #endif
 
-static long system_call(long number, long a, long b, long c, long d, long e) {
+/* Not inlined: on Arm the call's number takes the frame pointer's register. */
+static __attribute__((noinline)) long system_call(long number, long a, long b, long c, long d, long e) {
     register long which CALL_NUMBER = number, r0 REGISTER(0) = a, r1 REGISTER(1) = b, r2 REGISTER(2) = c;
     register long r3 REGISTER(3) = d, r4 REGISTER(4) = e, r5 REGISTER(5) = 0;
     __asm__ volatile(TRAP : "+r"(r0) : "r"(which), "r"(r1), "r"(r2), "r"(r3), "r"(r4), "r"(r5) : "memory");
@@ -43,6 +52,31 @@ static long system_call(long number, long a, long b, long c, long d, long e) {
 }
 
 static void ask_valgrind(const volatile uintptr_t request[6]) { (void)request; }
+#endif
+
+#if defined(__aarch64__)
+/* For the library's dispatch: Linux's call, and stand-ins for those of macOS and Windows. */
+unsigned long getauxval(unsigned long type) {
+    enum { OPENAT = 56, CLOSE = 57 };
+    const long file = system_call(OPENAT, 0, (long)"/proc/self/auxv", 0, 0, 0);
+    unsigned long entry[2] = {0, 0};
+    while (entry[0] != type && system_call(READ, file, (long)entry, sizeof entry, 0, 0) > 0) continue;
+    system_call(CLOSE, file, 0, 0, 0, 0);
+    return entry[0] == type ? entry[1] : 0;
+}
+
+enum { HWCAP = 16, PMULL_BIT = 4, SHA3_BIT = 17 };
+
+int sysctlbyname(const char *name, int *has_sha3) {
+    (void)name;
+    *has_sha3 = getauxval(HWCAP) >> SHA3_BIT & 1;
+    return 0;
+}
+
+int IsProcessorFeaturePresent(unsigned feature) {
+    enum { SHA3 = 64 };
+    return getauxval(HWCAP) >> (feature == SHA3 ? SHA3_BIT : PMULL_BIT) & 1;
+}
 #endif
 
 static void leave(int status) { system_call(EXIT, status, 0, 0, 0, 0); }

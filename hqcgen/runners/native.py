@@ -31,7 +31,8 @@ class Native(ProcessRunner):
         return cpu_name(Path("/proc/cpuinfo").read_text())
 
     def platform_obstacle(self, platform: Platform) -> str | None:
-        return None if platform.name == HOST else f"this machine is {HOST}, not {platform.name}"
+        is_same = HOST.startswith(f"{platform.architecture}-")
+        return None if is_same else f"this machine is {HOST}, not {platform.name}"
 
 
 class BesidePeers(Native):

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from enum import IntFlag
 from io import BytesIO
 
+from ..dsl import MOST_BUFFERS
 from ..signatures import Parameter, Signature
 
 _IS_READ, _IS_WRITTEN, _AT_START, _IS_VALUE = 1, 2, 4, 8
-_ARGUMENTS, _GUARD_BYTES, _WATCHED_BYTES = 4, 65536, 128 * 1024
+_ARGUMENTS, _GUARD_BYTES, _WATCHED_BYTES = MOST_BUFFERS, 65536, 128 * 1024
 _RESPONSE = struct.Struct("<Qi4I4x")
 
 

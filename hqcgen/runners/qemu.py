@@ -4,14 +4,16 @@ import shutil
 import struct
 import subprocess
 import tempfile
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from ..targets import Target
 from ..templating import sources
 from ..toolchain.cache import cached
-from ..toolchain.objects import Unit, compile_unit, machine_flags
+from ..toolchain.objects import Unit, compile_unit
 from ..toolchain.platforms import HOST, PLATFORMS, Platform
 from ..toolchain.tools import zig
 from . import qemu_log
@@ -19,11 +21,12 @@ from .harness import Harness
 from .protocol import Call, Divergence, Mode, Result, as_groups
 from .runner import ProcessRunner, exchange
 
-_CPUS = {"x86_64": "max", "aarch64": "max", "hexagon": "v67"}
+# User mode has no M-profile cores. A Cortex-A7 runs the same Thumb instructions.
+_CPUS = {"x86_64": "max", "aarch64": "max", "arm": "cortex-a7", "hexagon": "v67"}
 
 
 def plugin_unit() -> Unit:
-    return Unit("plugin", sources("runners/plugin.c"), machine_flags(PLATFORMS[HOST]))
+    return Unit("plugin", sources("runners/plugin.c"), PLATFORMS[HOST])
 
 
 def _plugin() -> Path:
@@ -37,6 +40,13 @@ def _plugin() -> Path:
 def _plugin_option(report: Path, trace: bool) -> list[str]:
     fields = (f"file={_plugin()}", f"report={report}", f"trace={'on' if trace else 'off'}")
     return ["-plugin", ",".join(field.replace(",", ",,") for field in fields)]
+
+
+@cache
+def _loads_plugin(command: tuple[str | Path, ...]) -> bool:
+    *emulator, executable = command
+    probe = [*emulator, *_plugin_option(Path("/dev/null"), trace=False), executable]
+    return subprocess.run(probe, input=struct.pack("<I", 65536), capture_output=True).returncode == 0
 
 
 class Qemu(ProcessRunner):
@@ -62,7 +72,7 @@ class Qemu(ProcessRunner):
         return None if shutil.which(program) else f"{program} is not installed (Debian's qemu-user has it)"
 
     def obstacle(self, platform: Platform, target: Target) -> str | None:
-        if not target.emulated:
+        if not target.runs_in_qemu:
             return f"QEMU does not emulate {target.name}"
         return super().obstacle(platform, target)
 
@@ -71,18 +81,18 @@ class Qemu(ProcessRunner):
 
     def sees_addresses(self, harness: Harness) -> bool:
         """Only a QEMU that loads our plugin does."""
-        *emulator, executable = self.command(harness)
-        probe = [*emulator, *_plugin_option(Path("/dev/null"), trace=False), executable]
-        return (
-            self._use_plugin
-            and subprocess.run(probe, input=struct.pack("<I", 65536), capture_output=True).returncode == 0
-        )
+        return self._use_plugin and _loads_plugin(tuple(self.command(harness)))
 
     def costs(self, harness: Harness, calls: Sequence[Call], rounds: int) -> list[float]:
         return [
             result.instructions
             for result in self._observe(harness, [replace(c, mode=Mode.MARK) for c in calls], trace=False)
         ]
+
+    def executions(self, harness: Harness, calls: Sequence[Call]) -> list[Counter[int]]:
+        """For each call: how often it runs the instruction at each address."""
+        marked, emulator = [replace(c, mode=Mode.MARK) for c in calls], self._emulator(harness.platform)
+        return qemu_log.follow(emulator, harness, marked, lambda traces: list(map(Counter, traces)), True)[1]
 
     def trace(self, harness: Harness, groups: Sequence[Sequence[Call]]) -> list[tuple[Call, Result]]:
         calls = as_groups(groups, Mode.MARK)

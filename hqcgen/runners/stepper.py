@@ -42,8 +42,8 @@ class Stepper:
 
 def _address_registers(harness: Harness) -> np.ndarray:
     """For the instruction at each address, the registers that say which memory it touches."""
-    sets = np.zeros(harness.x86_instructions[-1][0] + 1, "<u2")
-    for address, _, mnemonic, operands in harness.x86_instructions:
+    sets = np.zeros(harness.instructions[-1][0] + 1, "<u2")
+    for address, _, mnemonic, operands in harness.instructions:
         addressing = "sp" if mnemonic in ("lea", "nop") else " ".join(["sp", *_IN_BRACKETS.findall(operands)])
         sets[address] = sum(1 << bit for bit, name in enumerate(_REGISTERS) if name in addressing)
     return sets

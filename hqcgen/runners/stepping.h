@@ -30,8 +30,9 @@ static void on_step(int signal, void *details, const uint64_t *context) {
 
 static __attribute__((naked)) void return_from_signal(void) { __asm__("movl $15, %eax; syscall"); }
 
-int prepare_stepping(uintptr_t address, uintptr_t count, uintptr_t unused, uintptr_t also_unused) {
-    (void)unused, (void)also_unused;
+CONVENTION int prepare_stepping(uintptr_t address, uintptr_t count, uintptr_t c, uintptr_t d, uintptr_t e,
+                                uintptr_t f) {
+    (void)c, (void)d, (void)e, (void)f;
     const uint16_t *const sets = (const uint16_t *)address;
     enum { SIGNAL_ACTION = 13, TRAP_SIGNAL = 5, WITH_CONTEXT_AND_RESTORER = 0x04000004 };
     uint16_t *const kept = (uint16_t *)map_guarded((2 * count / GUARD_BYTES + 1) * GUARD_BYTES);

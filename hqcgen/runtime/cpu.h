@@ -1,12 +1,12 @@
 /* What this CPU has beyond the platform's baseline. It is compiled for that baseline. */
 #include "basics.h"
 
+INLINE int has_all(uint32_t word, uint32_t bits) { return (word & bits) == bits; }
+
 #if defined(__x86_64__)
 #include <cpuid.h>
 
 enum { CPU_HASWELL = 1, CPU_VPCLMULQDQ = 2, CPU_GFNI = 4, CPU_ICELAKE = 8 };
-
-INLINE int has_all(uint32_t word, uint32_t bits) { return (word & bits) == bits; }
 
 INLINE uint32_t cpu_features(void) {
     uint32_t a, b, c, d, saved_state;
@@ -23,6 +23,35 @@ INLINE uint32_t cpu_features(void) {
     return CPU_HASWELL | (c & bit_VPCLMULQDQ ? CPU_VPCLMULQDQ : 0) | (c & bit_GFNI ? CPU_GFNI : 0) |
            (has_icelake ? CPU_ICELAKE : 0);
 }
+#elif defined(__aarch64__)
+enum { CPU_PMULL = 1, CPU_SHA3 = 2 };
+
+#if defined(__APPLE__)
+int sysctlbyname(const char *name, void *value, size_t *size, void *new_value, size_t new_size);
+
+INLINE uint32_t cpu_features(void) {
+    int has_sha3 = 0;
+    size_t size = sizeof has_sha3;
+    sysctlbyname("hw.optional.armv8_2_sha3", &has_sha3, &size, NULL, 0);
+    return CPU_PMULL | (has_sha3 ? CPU_SHA3 : 0);
+}
+#elif defined(_WIN32)
+int IsProcessorFeaturePresent(unsigned long feature);
+
+INLINE uint32_t cpu_features(void) {
+    enum { CRYPTO = 30, SHA3 = 64 };
+    return (IsProcessorFeaturePresent(CRYPTO) ? CPU_PMULL : 0) |
+           (IsProcessorFeaturePresent(SHA3) ? CPU_SHA3 : 0);
+}
+#else
+unsigned long getauxval(unsigned long type);
+
+INLINE uint32_t cpu_features(void) {
+    enum { HWCAP = 16, PMULL = 1 << 4, SHA3 = 1 << 17 };
+    const unsigned long features = getauxval(HWCAP);
+    return (features & PMULL ? CPU_PMULL : 0) | (features & SHA3 ? CPU_SHA3 : 0);
+}
+#endif
 #else
 INLINE uint32_t cpu_features(void) { return 0; }
 #endif

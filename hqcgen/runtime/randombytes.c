@@ -1,11 +1,21 @@
 /* In an archive member of its own, so that a program can supply another. */
 #include "basics.h"
 
+enum { LARGEST_REQUEST = 256 };
+
+#if defined(_WIN32)
+unsigned char SystemFunction036(void *buffer, unsigned long length); /* documented as RtlGenRandom */
+INLINE int fill(uint8_t *out, size_t length) { return SystemFunction036(out, (unsigned long)length); }
+#elif defined(__ANDROID__)
+void arc4random_buf(void *buffer, size_t length); /* getentropy arrived only in Android 9 */
+INLINE int fill(uint8_t *out, size_t length) { return arc4random_buf(out, length), 1; }
+#else
 int getentropy(void *buffer, size_t length);
+INLINE int fill(uint8_t *out, size_t length) { return getentropy(out, length) == 0; }
+#endif
 
 __attribute__((visibility("default"))) int LIBRARY_NAME(randombytes)(uint8_t *out, size_t length) {
-    enum { LARGEST_REQUEST = 256 };
     for (size_t done = 0; done < length; done += LARGEST_REQUEST)
-        if (getentropy(out + done, MIN(length - done, LARGEST_REQUEST)) != 0) return -1;
+        if (!fill(out + done, MIN(length - done, LARGEST_REQUEST))) return -1;
     return 0;
 }

@@ -59,7 +59,7 @@ static void finish_alone(sponge *job) {
 
 /* Runs the jobs side by side until one of them is finished. */
 NOT_INLINE void advance_together(sponge *const *jobs, size_t count) {
-    _Alignas(vector) uint64_t states[25 * KECCAK_LANES];
+    _Alignas(vector) _Alignas(uint64_t) uint64_t states[25 * KECCAK_LANES];
     zero_bytes(states, sizeof states);
     for (size_t lane = 0; lane < count; lane++)
         for (size_t i = 0; i < 25; i++) states[i * KECCAK_LANES + lane] = jobs[lane]->state[i];

@@ -1,15 +1,20 @@
 /* Vectors of VECTOR_BYTES, and what can be said of them for any target.
  *
- * Each target's vector_ops.h adds the rest. No operation may branch on, or load by, a value:
- *   vector_select(mask, a, b)        a where the mask is all ones, b where it is zero
- *   vector_splat_lane(v, lane)       a constant lane below 16, in every lane
- *   vector_word_window(low, high, n) the vector that starts word_count_of(n) words into the pair; n is secret
- *   vector_secret_window(low, high, bits)  as vector_short_window, where `bits` is secret
- *   vector_lookup(table, sets)       with LOOKUP_BITS = 4: entry `sets` of vector_table(v), where v repeats
- * every 16 bytes vector_clmul(a, b, halves)       with a carry-less multiplier: in each 128-bit lane, as
- * PCLMULQDQ
- *   vector32_rotate(v, bits)         without 64-bit lanes: rotates each lane left by its own count
- *   vector32_shift_in(v, below, n)   without 64-bit lanes: v << n | below >> (32 - n), for 0 < n < 32
+ * Each target's vector_ops.h adds the rest. No operation may branch on, or load by, a value.
+ *   vector_select(mask, a, b)           a where the mask is all ones, b where it is zero
+ *   funnel_of(bits, width)              prepares a secret count below `width`, one of the unit's word_bits
+ *   vector_funnel(low, high, f, width)  in each word of that width: the pair high:low, shifted right by f
+ * With table_bytes:
+ *   vector_lookup(table, indices)       entries of vector_table(v), where v repeats every 16 bytes
+ *   vector_splat_lane(v, lane)          a constant lane below 16, in every lane
+ * Without:
+ *   vector_join(a, mask, b)             a | b if the mask is all ones, else a; they have no bit in common
+ * With a carry-less multiplier:
+ *   vector_clmul(a, b, halves)          in each 128-bit lane, as PCLMULQDQ
+ * With instructions for Keccak: the four steps that keccak.c.j2 otherwise defines, such as chi_lanes.
+ * With several lanes, and none of 64 bits:
+ *   vector32_rotate(v, bits)            rotates each lane left by its own count
+ *   vector32_shift_in(v, below, n)      v << n | below >> (32 - n), for 0 < n < 32
  */
 #ifndef VECTOR_H
 #define VECTOR_H
@@ -17,31 +22,37 @@
 #include "basics.h"
 #include "vector_unit.h"
 
-typedef uint8_t vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
+typedef uint8_t vector8 __attribute__((vector_size(VECTOR_BYTES), may_alias));
 typedef uint16_t vector16 __attribute__((vector_size(VECTOR_BYTES), may_alias));
 typedef uint32_t vector32 __attribute__((vector_size(VECTOR_BYTES), may_alias));
+#if LANE_BITS == 64
 typedef uint64_t vector64 __attribute__((vector_size(VECTOR_BYTES), may_alias));
-typedef vector unaligned_vector __attribute__((aligned(1)));
-#if WORD_BITS == 64
-typedef vector64 vector_of_words;
+typedef vector64 vector_of_lanes;
 #else
-typedef vector32 vector_of_words;
+typedef vector32 vector_of_lanes;
 #endif
+#if VECTOR_BYTES == 4
+typedef vector32 vector; /* an ordinary register, which the compiler would otherwise split into four */
+#else
+typedef vector8 vector;
+#endif
+typedef vector unaligned_vector __attribute__((aligned(1)));
 
 INLINE vector vector_load(const void *from) { return *(const unaligned_vector *)from; }
 INLINE vector vector_load_at(const vector *from, int bytes) {
     return vector_load((const uint8_t *)from + bytes);
 }
 INLINE void vector_store(void *to, vector v) { *(unaligned_vector *)to = v; }
-INLINE vector vector_splat(uint8_t byte) { return (vector){0} + byte; }
-INLINE vector vector_equal(vector a, vector b) { return (vector)(a == b); }
+INLINE vector vector_splat(uint8_t byte) { return (vector)((vector8){0} + byte); }
+INLINE vector vector_mask(uint32_t mask) { return (vector)((vector32){0} + mask); }
+INLINE vector vector_equal(vector a, vector b) { return (vector)((vector8)a == (vector8)b); }
 INLINE vector16 vector16_equal(vector16 a, vector16 b) { return (vector16)(a == b); }
 
 INLINE vector vector_count(void) {
-    vector count;
+    vector8 count;
     UNROLLED
     for (int i = 0; i < VECTOR_BYTES; i++) count[i] = (uint8_t)i;
-    return count;
+    return (vector)count;
 }
 
 INLINE vector16 vector16_count(void) {
@@ -53,24 +64,19 @@ INLINE vector16 vector16_count(void) {
 
 /* The vector that starts a constant number of bytes into the pair. It compiles to a shuffle. */
 INLINE vector vector_window(vector low, vector high, int bytes) {
-    vector window;
+    vector8 window;
     UNROLLED
     for (int i = 0; i < VECTOR_BYTES; i++)
-        window[i] = (i + bytes < VECTOR_BYTES ? low : high)[(i + bytes) % VECTOR_BYTES];
-    return window;
+        window[i] = ((vector8)(i + bytes < VECTOR_BYTES ? low : high))[(i + bytes) % VECTOR_BYTES];
+    return (vector)window;
 }
 
-/* The same for fewer than WORD_BITS bits. */
-INLINE vector vector_short_window(vector low, vector high, int bits) {
-    const vector_of_words next = (vector_of_words)vector_window(low, high, WORD_BITS / 8);
-    return (vector)((vector_of_words)low >> bits | (next + next) << (WORD_BITS - 1 - bits));
-}
-
-/* The same for any constant number of bits. */
+/* The same for a constant number of bits. */
 INLINE vector vector_bit_window(vector low, vector high, int bits) {
-    const int bytes = bits / WORD_BITS * (WORD_BITS / 8);
-    return vector_short_window(vector_window(low, high, bytes), vector_window(high, high, bytes),
-                               bits % WORD_BITS);
+    const int bytes = bits / LANE_BITS * (LANE_BITS / 8), rest = bits % LANE_BITS;
+    const vector_of_lanes first = (vector_of_lanes)vector_window(low, high, bytes);
+    const vector_of_lanes next = (vector_of_lanes)vector_window(low, high, bytes + LANE_BITS / 8);
+    return (vector)(rest ? first >> rest | next << (LANE_BITS - rest) : first);
 }
 
 /* The vector at byte `at` of a span, as zeros outside it. Nothing outside is read. The span holds a vector at
@@ -108,16 +114,10 @@ INLINE void zero_bytes(void *to, size_t size) {
 
 #include "vector_ops.h"
 
-/* A table maps each set of LOOKUP_BITS members to the XOR of their bytes. With one member, a mask does that.
+/* Finishes a value here. A target defines it if its compiler would otherwise regroup sums until they spill.
  */
-#if LOOKUP_BITS == 1
-#define LOOKUP_MEMBER(member) ((void)(member), 0xff)
-#define LOOKUP_SETS vector_splat(0xff)
-INLINE vector vector_table(vector entries) { return entries; }
-INLINE vector vector_lookup(vector table, vector sets) { return table & sets; }
-#else
-#define LOOKUP_MEMBER(member) (1 << (member))
-#define LOOKUP_SETS (vector_count() & 15)
+#ifndef SETTLE
+#define SETTLE(v) (void)(v)
 #endif
 
 #endif

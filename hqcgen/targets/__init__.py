@@ -3,6 +3,7 @@
 import pkgutil
 from importlib import import_module
 
+from .profiles import COMPACT, FAST, PROFILES, Profile
 from .target import Target
 
 _found = [
@@ -14,5 +15,6 @@ _found = [
 TARGETS: dict[str, Target] = {
     target.name: target for target in sorted(_found, key=lambda t: (-t.rank, t.name))
 }
+FORMS = {form.full_name: form for t in TARGETS.values() for form in (t, t.without_vectors) if form}
 
-__all__ = ["TARGETS", "Target"]
+__all__ = ["COMPACT", "FAST", "FORMS", "PROFILES", "TARGETS", "Profile", "Target"]

@@ -2,29 +2,22 @@
 
 import re
 import struct
-import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
-from io import BytesIO
+from hashlib import sha256
 from pathlib import Path
 
 import capstone
-from elftools.common.exceptions import ELFError
-from elftools.elf.constants import SH_FLAGS
-from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import SymbolTableSection
 
-from ..errors import HqcgenError
-from .library import Configuration
+from .object_files import Member
 from .platforms import Platform
-from .tools import ToolError, zig
 
-_MACHINES = {"EM_X86_64": "x86_64", "EM_AARCH64": "aarch64", "EM_QDSP6": "hexagon"}
 # pdep and pext are microcoded before Zen 3. A gather's or a string instruction's time follows its operands.
 _X86 = re.compile(r"(i|v|f|fi)?div|v?sqrt|fsqrt|fprem|pdep|pext$|vp?gather|vp?scatter|rep\w* (cmps|scas)")
+_ARM = re.compile(r"[usfv]div|[fv]sqrt")
 _DISASSEMBLERS = {
     "x86_64": (capstone.CS_ARCH_X86, capstone.CS_MODE_64, _X86),
-    "aarch64": (capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM, re.compile(r"[usf]div|fsqrt")),
+    "aarch64": (capstone.CS_ARCH_ARM64, capstone.CS_MODE_ARM, _ARM),
+    "arm": (capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_MCLASS, _ARM),
 }
 # Capstone has no Hexagon. It divides integers in helper functions, and floats from these seeds.
 _HEXAGON = {
@@ -35,55 +28,13 @@ _HEXAGON = {
 _DIVIDE_HELPER = re.compile(r"__\w*(div|mod)")
 
 
-@dataclass(frozen=True)
-class Section:
-    name: str
-    flags: int
-    size: int
-    code: bytes
+def disassembler(architecture: str) -> capstone.Cs:
+    return capstone.Cs(*_DISASSEMBLERS[architecture][:2])
 
 
-@dataclass(frozen=True)
-class Member:
-    name: str
-    architecture: str
-    sections: list[Section]
-    defined: set[str]  # global symbols
-    undefined: set[str]
-
-
-def read_archive(archive: Path) -> list[Member]:
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            zig("ar", ["x", archive], Path(folder))
-            members = [read_object(path) for path in sorted(Path(folder).iterdir())]
-        except (ToolError, ELFError) as error:
-            raise HqcgenError(f"{archive} is truncated, or is not an archive of ELF objects") from error
-    if not members:
-        raise HqcgenError(f"{archive} is empty")
-    return members
-
-
-def read_object(path: Path) -> Member:
-    elf = ELFFile(BytesIO(path.read_bytes()))
-    sections, symbols = [], []
-    for section in elf.iter_sections():
-        code = section.data() if section["sh_flags"] & SH_FLAGS.SHF_EXECINSTR else b""
-        sections.append(Section(section.name, section["sh_flags"], section["sh_size"], code))
-        if isinstance(section, SymbolTableSection):
-            symbols = [
-                symbol for symbol in section.iter_symbols() if symbol["st_info"]["bind"] != "STB_LOCAL"
-            ]
-    undefined = {symbol.name for symbol in symbols if symbol["st_shndx"] == "SHN_UNDEF"}
-    architecture = _MACHINES.get(elf["e_machine"], str(elf["e_machine"]))
-    return Member(
-        path.name, architecture, sections, {symbol.name for symbol in symbols} - undefined, undefined
-    )
-
-
-def loaded_size(member: Member) -> int:
-    """Code and tables, in bytes."""
-    return sum(section.size for section in member.sections if section.flags & SH_FLAGS.SHF_ALLOC)
+def changes(path: Path, digest: str) -> list[str]:
+    is_same = sha256(path.read_bytes()).hexdigest() == digest
+    return [] if is_same else [f"{path.name} has changed since it was built"]
 
 
 def variable_time_instructions(members: list[Member], platform: Platform) -> list[str]:
@@ -92,9 +43,9 @@ def variable_time_instructions(members: list[Member], platform: Platform) -> lis
         findings += [
             f"{member.name} calls {name}" for name in sorted(member.undefined) if _DIVIDE_HELPER.match(name)
         ]
-        for section in (section for section in member.sections if section.code):
-            function = section.name.removeprefix(".text.")
-            found = dict.fromkeys(_suspects(section.code, platform.architecture))
+        for section in (section for section in member.sections if section.is_executable):
+            function = section.name.removeprefix(".text.").removeprefix(".text$")
+            found = dict.fromkeys(_suspects(section.contents, platform.architecture))
             findings += [f"{name} in {function} ({member.name})" for name in found]
     return findings
 
@@ -106,9 +57,8 @@ def _suspects(code: bytes, architecture: str) -> Iterator[str]:
         )  # the others are duplexes
         yield from (name for word in words for name, (mask, bits) in _HEXAGON.items() if word & mask == bits)
         return
-    kind, mode, pattern = _DISASSEMBLERS[architecture]
-    decoded = 0
-    for _, size, mnemonic, _ in capstone.Cs(kind, mode).disasm_lite(code, 0):
+    pattern, decoded = _DISASSEMBLERS[architecture][2], 0
+    for _, size, mnemonic, _ in disassembler(architecture).disasm_lite(code, 0):
         decoded += size
         if pattern.match(mnemonic):
             yield mnemonic
@@ -116,33 +66,43 @@ def _suspects(code: bytes, architecture: str) -> Iterator[str]:
         yield f"an instruction that cannot be decoded, {code[decoded : decoded + 8].hex()},"
 
 
-def foreign_symbols(members: list[Member], c: Configuration) -> list[str]:
+def foreign_symbols(members: list[Member], platform: Platform, prefix: str) -> list[str]:
     """Globals without the prefix, and needs beyond the documented ones."""
     provided = {name for member in members for name in member.defined}
-    provided |= {"getentropy"} if c.platform.system else {f"{c.prefix}_randombytes", "_GLOBAL_OFFSET_TABLE_"}
+    provided |= (
+        {*platform.system.imports} if platform.system else {f"{prefix}_randombytes", "_GLOBAL_OFFSET_TABLE_"}
+    )
     return [
         *(
             f"{m.name} defines {name}, without the prefix"
             for m in members
             for name in sorted(m.defined)
-            if not name.startswith(c.prefix)
+            if not name.startswith(prefix)
         ),
         *(f"{m.name} needs {name}" for m in members for name in sorted(m.undefined - provided)),
     ]
 
 
-def writable_data(members: list[Member], c: Configuration) -> list[str]:
-    def is_writable(section: Section) -> bool:
-        is_choice = section.name.endswith(f".{c.prefix}_chosen_target") and section.size == 4
-        return bool(section.flags & SH_FLAGS.SHF_WRITE and section.size) and not is_choice
+def writable_data(members: list[Member], prefix: str) -> list[str]:
+    def allowed_size(member: Member) -> int:
+        return 4 * (f"{prefix}_chosen_target" in member.defined)
 
-    return [f"{m.name} has writable data in {s.name}" for m in members for s in m.sections if is_writable(s)]
+    return [
+        f"{member.name} has writable data in {', '.join(section.name for section in writable)}"
+        for member in members
+        if (writable := [section for section in member.sections if section.is_writable and section.size])
+        and sum(section.size for section in writable) > allowed_size(member)
+    ]
 
 
 def executable_stacks(members: list[Member]) -> list[str]:
-    def declines(member: Member) -> bool:
-        return any(
-            s.name == ".note.GNU-stack" and not s.flags & SH_FLAGS.SHF_EXECINSTR for s in member.sections
-        )
+    """Only ELF has them unless it is told otherwise."""
 
-    return [f"{member.name} asks for an executable stack" for member in members if not declines(member)]
+    def declines(member: Member) -> bool:
+        return any(s.name == ".note.GNU-stack" and not s.is_executable for s in member.sections)
+
+    return [
+        f"{m.name} asks for an executable stack"
+        for m in members
+        if m.object_format == "ELF" and not declines(m)
+    ]

@@ -1,19 +1,26 @@
-"""A library that `hqcgen build` wrote, as its manifest describes it."""
+"""What `hqcgen build` and `hqcgen generate` wrote, as their manifests describe it."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..dsl import Value
 from ..errors import HqcgenError
 from ..hqc import interface
+from ..hqc.parameters import varied
 from ..hqc.scheme import Scheme
 from ..signatures import Signature
-from ..targets import TARGETS, Target
-from .inspection import Member, read_archive
+from ..targets import PROFILES, Target
+from .kernels import Kernel
 from .library import Configuration
+from .object_files import Member, read_archive
 from .package import MANIFEST_FORMAT
 from .platforms import PLATFORMS
+from .standalone import MANIFEST_SUFFIX
+from .user_kernels import Example
 
 
 @dataclass(frozen=True)
@@ -22,7 +29,40 @@ class InstalledKernel:
     target: str
     level: int | None
     stem: str
+    knobs: dict[str, Value]
     signatures: tuple[Signature, ...]
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[dict[str, Any]]:
+    try:
+        manifest = json.loads(path.read_bytes())
+        if manifest["format"] != MANIFEST_FORMAT:
+            raise HqcgenError(
+                f"{path} has format {manifest['format']!r}, and this version reads {MANIFEST_FORMAT}"
+            )
+        yield manifest
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise HqcgenError(f"{path} is damaged, or is not a manifest from hqcgen ({error!r})") from error
+
+
+class LoneKernel:
+    def __init__(self, path: Path) -> None:
+        with _reading(path) as manifest:
+            platform, name = PLATFORMS[manifest["platform"]], manifest["name"]
+            scheme = varied(Scheme(manifest["spec"], manifest["level"]), name, manifest["parameters"])
+            self.kernel = Kernel(
+                name, scheme, platform.target(manifest["target"]), platform, manifest["stem"]
+            )
+            self.signatures = tuple(map(Signature.from_json, manifest["functions"]))
+            self.examples: list[Example] = manifest["examples"]
+            self.stack: dict[str, int] = manifest["stack"]
+            self.digest: str = manifest["object_sha256"]
+        self.object = path.with_name(path.name.removesuffix(MANIFEST_SUFFIX) + ".o").absolute()
+
+    @classmethod
+    def all_in(cls, folder: Path) -> list["LoneKernel"]:
+        return [cls(path) for path in sorted(folder.glob(f"*{MANIFEST_SUFFIX}"))]
 
 
 class Installed:
@@ -37,26 +77,19 @@ class Installed:
             raise HqcgenError(
                 f"{folder} needs --prefix to name a library in it; choose from {', '.join(manifests)}"
             )
-        try:
-            self._read(json.loads(manifests[prefix].read_bytes()), manifests[prefix])
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise HqcgenError(
-                f"{manifests[prefix]} is damaged, or is not a manifest from hqcgen ({error!r})"
-            ) from error
+        with _reading(manifests[prefix]) as manifest:
+            self._read(manifest, manifests[prefix])
         self.folder = folder
         self.archive = (folder / "lib" / f"lib{prefix}.a").absolute()
         if not self.archive.is_file():
             raise HqcgenError(f"{self.archive} is missing")
 
     def _read(self, manifest: dict[str, Any], path: Path) -> None:
-        if manifest["format"] != MANIFEST_FORMAT:
-            raise HqcgenError(
-                f"{path} has format {manifest['format']!r}, and this version reads {MANIFEST_FORMAT}"
-            )
-        targets = tuple(TARGETS[name] for name in manifest["targets"])
+        platform = PLATFORMS[manifest["platform"]]
+        targets = tuple(map(platform.target, manifest["targets"]))
         levels = tuple(manifest["levels"])
         self.configuration = Configuration(
-            PLATFORMS[manifest["platform"]], targets, manifest["spec"], levels, path.parent.name
+            platform, targets, manifest["spec"], levels, path.parent.name, PROFILES[manifest["profile"]]
         )
         self.schemes = [Scheme(manifest["spec"], level) for level in levels]
         self.archive_digest: str = manifest["archive_sha256"]
@@ -65,16 +98,23 @@ class Installed:
         }
         self.kernels = [
             InstalledKernel(
-                k["name"], k["target"], k["level"], k["stem"], tuple(map(Signature.from_json, k["functions"]))
+                k["name"],
+                k["target"],
+                k["level"],
+                k["stem"],
+                k["knobs"],
+                tuple(map(Signature.from_json, k["functions"])),
             )
             for k in manifest["kernels"]
         ]
 
     def members(self) -> list[Member]:
         """Refuses an archive that is damaged, or that the manifest does not describe."""
-        members, architecture = read_archive(self.archive), self.configuration.platform.architecture
-        if any(member.architecture != architecture for member in members):
-            raise HqcgenError(f"{self.archive} is not for {architecture}, as its manifest says")
+        members, platform = read_archive(self.archive), self.configuration.platform
+        if {(m.architecture, m.object_format) for m in members} != {
+            (platform.architecture, platform.object_format)
+        }:
+            raise HqcgenError(f"{self.archive} is not for {platform.name}, as its manifest says")
         if missing := sorted(self.functions.keys() - {name for member in members for name in member.defined}):
             raise HqcgenError(
                 f"{self.archive} is cut short, or not the library of its manifest: it lacks {missing[0]}"
@@ -88,9 +128,5 @@ class Installed:
         public = {f"{stem(level=s.level)}_{f.name}": f for s in self.schemes for f in interface.functions(s)}
         return public | {f"{kernel.stem}_{f.name}": f for kernel in self.kernels for f in kernel.signatures}
 
-    def kernel_functions(self, target: Target, level: int) -> dict[str, Signature]:
-        """By symbol."""
-        own = (k for k in self.kernels if k.target == target.name and k.level in (level, None))
-        return {
-            f"{kernel.stem}_{function.name}": function for kernel in own for function in kernel.signatures
-        }
+    def kernels_of(self, target: Target, level: int) -> list[InstalledKernel]:
+        return [k for k in self.kernels if k.target == target.name and k.level in (level, None)]

@@ -10,7 +10,8 @@ from hashlib import sha256
 from inspect import getdoc
 from pathlib import Path
 
-from ..dsl import Knob, KnobError, Knobs, Value
+from ..dsl import Knob, Knobs, Value
+from ..errors import pick
 from ..generators.keccak import keccak
 from ..generators.kernels import KERNELS as PIPELINES
 from ..generators.program import Program, VectorUnit
@@ -19,13 +20,14 @@ from ..generators.samplers import samplers
 from ..hqc.interface import ring_of, sampling_of
 from ..hqc.scheme import Scheme
 from ..signatures import Signature
-from ..targets import Target
+from ..targets import FAST, FORMS, Profile, Target
 from ..templating import PACKAGE, render, sources
 from . import pipeline
 from .cache import cached
-from .objects import Unit, machine_flags
+from .objects import Unit, flags_for
 from .platforms import Platform
 from .tools import run
+from .user_kernels import Example, UserKernel
 
 _PROGRAMS: dict[str, Callable[[Scheme, VectorUnit, Knobs], Program]] = {
     "keccak": lambda _, unit, knobs: keccak(unit, knobs),
@@ -49,40 +51,53 @@ class Kernel:
     platform: Platform
     stem: str
     settings: Mapping[str, Value] = field(default_factory=dict)
+    profile: Profile = FAST
+    user_kernel: UserKernel | None = None
+
+    @property
+    def is_pipeline(self) -> bool:
+        return self.name in PIPELINES or self.user_kernel is not None
+
+    def _defaults(self, target: Target) -> dict[str, Value]:
+        """The first that matches a knob counts."""
+        own = self.profile.defaults
+        return {**own, **{name: value for name, value in target.defaults.items() if name not in own}}
 
     @property
     def level(self) -> int | None:
-        return None if self.name in SAME_AT_EVERY_LEVEL else self.scheme.level
+        return None if self.name in SAME_AT_EVERY_LEVEL or self.user_kernel else self.scheme.level
 
     def declared_knobs(self) -> dict[str, Knob]:
         """Checks the settings too. Nothing is compiled."""
-        if self.name in PIPELINES:
+        if self.is_pipeline:
             return self._pipeline().trace()[0].knobs.declared
         return self.generate().knobs
 
     def generate(self) -> "Generated":
-        return self._lower() if self.name in PIPELINES else self._render()
+        return self._lower() if self.is_pipeline else self._render()
 
     def _pipeline(self) -> pipeline.Pipeline:
+        is_narrow = self.name in self.profile.narrow_kernels and self.target.narrower
+        target = FORMS[self.target.narrower] if is_narrow else self.target
         return pipeline.Pipeline(
             self.name,
             self.scheme.code,
-            self.target.name,
-            self.platform.name,
+            target.full_name,
+            self.platform.halide,
+            self._defaults(target),
             dict(sorted(self.settings.items())),
+            self.user_kernel,
         )
 
     def _lower(self) -> "Generated":
         job = self._pipeline()
 
         def produce(folder: Path) -> None:
-            refusal = run(
-                "Halide", [sys.executable, "-m", "hqcgen.toolchain.lower"], folder, pickle.dumps(job)
-            )
-            if refusal:
-                raise KnobError(refusal.decode().strip())
+            run("Halide", [sys.executable, "-m", "hqcgen.toolchain.lower"], folder, pickle.dumps(job))
+            if (refusal := folder / "refusal").exists():
+                raise pickle.loads(refusal.read_bytes())
 
-        folder = cached((job, self.platform, _source_digest()), produce)
+        folder = cached((job, _source_digest()), produce)
         described = json.loads((folder / "kernel.json").read_text())
         module = pipeline.named((folder / "kernel.ll").read_text(), f"{self.stem}_{self.name}")
         return Generated(
@@ -91,17 +106,18 @@ class Kernel:
             (Signature.from_json(described["signature"]),),
             {name: Knob(**{**k, "choices": tuple(k["choices"])}) for name, k in described["knobs"].items()},
             statement=folder / "kernel.stmt",
+            examples=described["examples"],
         )
 
     def _render(self) -> "Generated":
-        knobs = Knobs(self.settings, self.target.defaults)
+        knobs = Knobs(self.settings, self._defaults(self.target))
         program = _PROGRAMS[self.name](self.scheme, self.target.vector_unit, knobs)
         knobs.check_all_used()
         files = {f"{self.name}.c": program.source, **runtime_headers(self.target, KERNEL_NAME=self.stem)}
         return Generated(self, self._unit(files), program.signatures, knobs.declared, program.constants)
 
     def _unit(self, files: dict[str, str]) -> Unit:
-        return Unit(f"{self.stem}_{self.name}", files, machine_flags(self.platform, self.target))
+        return Unit(f"{self.stem}_{self.name}", files, self.platform, flags_for(self.target, self.profile))
 
 
 @dataclass(frozen=True)
@@ -112,9 +128,19 @@ class Generated:
     knobs: dict[str, Knob]
     constants: dict[str, int] = field(default_factory=dict)
     statement: Path | None = None  # Halide's, for a pipeline
+    examples: list[Example] = field(default_factory=list)  # of a user's kernel
 
     def symbol(self, function: Signature) -> str:
         return f"{self.kernel.stem}_{function.name}"
+
+
+def find_kernel(name: str) -> tuple[str, UserKernel | None]:
+    """One of ours by its name, or a user's by its file."""
+    if not name.endswith(".py"):
+        pick("kernel", name, KERNELS | {"or a file FILE.py": ""})
+        return name, None
+    user_kernel = UserKernel.read(Path(name))
+    return user_kernel.name, user_kernel
 
 
 def runtime_headers(target: Target | None, **stems: str) -> dict[str, str]:
@@ -131,4 +157,5 @@ def _source_digest() -> str:
     folders = (PACKAGE / "dsl", PACKAGE / "generators" / "kernels", PACKAGE / "targets")
     files = [path for folder in folders for path in sorted(folder.rglob("*.py"))]
     files += [PACKAGE / "generators" / "codes.py", PACKAGE / "signatures.py", Path(pipeline.__file__)]
+    files.append(PACKAGE / "toolchain" / "user_kernels.py")
     return sha256(b"\0".join(path.read_bytes() for path in files)).hexdigest()

@@ -10,10 +10,10 @@ from typing import TypeVar
 from ..hqc import interface
 from ..hqc.scheme import Scheme
 from ..progress import Progress
-from ..targets import Target
+from ..targets import FAST, Profile, Target
 from ..templating import render, sources
 from .kernels import SAME_AT_EVERY_LEVEL, Generated, Kernel, runtime_headers
-from .objects import Object, Unit, compile_unit, machine_flags
+from .objects import Object, Unit, compile_unit, flags_for
 from .platforms import Platform
 from .schedule_files import Schedules
 from .stack import CALL_OVERHEAD, CallGraph
@@ -22,8 +22,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-def library_kernels(target: Target) -> list[str]:
-    batches = ["rm_decode_batch", "rs_decode_batch"] * target.decodes_across_words
+def library_kernels(target: Target, profile: Profile = FAST) -> list[str]:
+    batches = ["rm_decode_batch", "rs_decode_batch"] * (target.decodes_across_words and profile is FAST)
     return [
         "ring_product",
         "rm_decode",
@@ -43,6 +43,7 @@ class Configuration:
     spec: str
     levels: tuple[int, ...]
     prefix: str = "hqc"
+    profile: Profile = FAST
 
     def stem(self, target: Target | None = None, level: int | None = None) -> str:
         """The start of the symbols that belong to one target, one level, or both."""
@@ -68,6 +69,7 @@ class Library:
     kernels: list[Generated]
     units: list[Unit]
     objects: list[Object]
+    has_own_schedules: bool  # rather than the shipped ones
     stack: dict[int, dict[str, dict[str, int]]]  # each call's peak, by level, function and target
 
 
@@ -77,11 +79,11 @@ def compile_library(configuration: Configuration, schedules: Schedules, progress
     wanted = [
         _kernel(c, name, target, level.scheme)
         for target in c.targets
-        for name in library_kernels(target)
+        for name in library_kernels(target, c.profile)
         for level in (levels[:1] if name in SAME_AT_EVERY_LEVEL else levels[::-1])
     ]
     kernels = in_parallel(progress, "Generating kernels", schedules.apply, wanted)
-    units = [kernel.unit for kernel in kernels] + list(_runtime_units(c))
+    units = [kernel.unit for kernel in kernels] + list(runtime_units(c))
     for target in c.targets:
         units += _target_units(c, target, levels, [k for k in kernels if k.kernel.target is target])
     objects = in_parallel(progress, "Compiling", compile_unit, units)
@@ -96,8 +98,6 @@ def compile_library(configuration: Configuration, schedules: Schedules, progress
         }
         for level in levels
     }
-    api = [_api_unit(c, level, wiped[level.scheme.level], gap) for level in levels]
-    objects += in_parallel(progress, "Compiling the interface", compile_unit, api)
 
     def peaks(sizes: list[int]) -> dict[str, int]:
         """The wipe goes deepest: it rounds up to eight vectors, below two frames."""
@@ -108,7 +108,9 @@ def compile_library(configuration: Configuration, schedules: Schedules, progress
     stack = {
         level: {name: peaks(sizes) for name, sizes in by_name.items()} for level, by_name in wiped.items()
     }
-    return Library(c, levels, kernels, units + api, objects, stack)
+    api = [_api_unit(c, level, wiped[level.scheme.level], gap) for level in levels]
+    objects += in_parallel(progress, "Compiling the interface", compile_unit, api)
+    return Library(c, levels, kernels, units + api, objects, schedules.folder is not None, stack)
 
 
 def in_parallel(progress: Progress, title: str, work: Callable[[T], R], jobs: list[T]) -> list[R]:
@@ -121,35 +123,33 @@ def in_parallel(progress: Progress, title: str, work: Callable[[T], R], jobs: li
 
 def _kernel(c: Configuration, name: str, target: Target, scheme: Scheme) -> Kernel:
     stem = c.stem(target, None if name in SAME_AT_EVERY_LEVEL else scheme.level)
-    return Kernel(name, scheme, target, c.platform, f"{stem}_kernel")
+    return Kernel(name, scheme, target, c.platform, f"{stem}_kernel", profile=c.profile)
 
 
 def dispatch_unit(platform: Platform, targets: Sequence[Target], prefix: str) -> Unit:
     files = {"dispatch.c": render("runtime/dispatch.c.j2", targets=targets), **sources("runtime/cpu.h")}
-    return Unit(
-        f"{prefix}_dispatch", files | runtime_headers(None, LIBRARY_NAME=prefix), machine_flags(platform)
-    )
+    return Unit(f"{prefix}_dispatch", files | runtime_headers(None, LIBRARY_NAME=prefix), platform)
 
 
-def _runtime_units(c: Configuration) -> Iterable[Unit]:
+def runtime_units(c: Configuration) -> Iterable[Unit]:
     yield dispatch_unit(c.platform, c.targets, c.prefix)
     if c.platform.system:
         files = sources("runtime/randombytes.c") | runtime_headers(None, LIBRARY_NAME=c.prefix)
-        yield Unit(f"{c.prefix}_randombytes", files, machine_flags(c.platform))
+        yield Unit(f"{c.prefix}_randombytes", files, c.platform)
 
 
 def _target_units(
     c: Configuration, target: Target, levels: list[Level], kernels: list[Generated]
 ) -> Iterable[Unit]:
-    flags = machine_flags(c.platform, target)
+    flags = flags_for(target, c.profile)
     stems = {"LIBRARY_NAME": c.prefix, "TARGET_NAME": c.stem(target)}
     shared = [kernel for kernel in kernels if kernel.kernel.name in SAME_AT_EVERY_LEVEL]
     headers = runtime_headers(target, **stems)
     sponge = sources("runtime/sponge.c", "runtime/sponge.h") | {
         "kernels.h": render("hqc/kernels.h.j2", kernels=shared)
     }
-    yield Unit(f"{c.stem(target)}_sponge", sponge | headers, flags)
-    yield Unit(f"{c.stem(target)}_wipe", sources("runtime/wipe.c") | headers, flags)
+    yield Unit(f"{c.stem(target)}_sponge", sponge | headers, c.platform, flags)
+    yield Unit(f"{c.stem(target)}_wipe", sources("runtime/wipe.c") | headers, c.platform, flags)
     for level in levels:
         scheme, stem = level.scheme, c.stem(target, level.scheme.level)
         own = [kernel for kernel in kernels if kernel in shared or kernel.kernel.scheme is scheme]
@@ -159,10 +159,10 @@ def _target_units(
             ),
             "kernels.h": render("hqc/kernels.h.j2", kernels=own),
             "backend.h": render("hqc/backend.h.j2", functions=interface.functions(scheme)),
-            **sources("hqc/buffers.h", "hqc/hashes.h", "hqc/pke.h", "runtime/sponge.h"),
+            **sources("hqc/buffers.h", "hqc/code.h", "hqc/hashes.h", "hqc/pke.h", "runtime/sponge.h"),
         }
         for name in ("kem", "code"):
-            yield Unit(f"{stem}_{name}", sources(f"hqc/{name}.c") | headers, flags)
+            yield Unit(f"{stem}_{name}", sources(f"hqc/{name}.c") | headers, c.platform, flags)
 
 
 def _api_unit(c: Configuration, level: Level, wiped: dict[str, list[int]], gap: int) -> Unit:
@@ -174,7 +174,8 @@ def _api_unit(c: Configuration, level: Level, wiped: dict[str, list[int]], gap: 
         backend_stems=[c.stem(target, level.scheme.level) for target in c.targets],
         wiped=wiped,
         gap=gap,
+        wipe_slack=[8 * target.vector_unit.size for target in c.targets],
         cpu_error=interface.ERRORS["ERROR_CPU"],
     )
     files = {"api.c": source, **runtime_headers(None, LIBRARY_NAME=c.prefix)}
-    return Unit(f"{level.stem}_api", files, machine_flags(c.platform))
+    return Unit(f"{level.stem}_api", files, c.platform, flags_for(None, c.profile))

@@ -4,20 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..targets import Target
+from ..targets import FAST, Profile, Target
 from .cache import cached
 from .platforms import Platform
 from .tools import zig
 
 _CODE_FLAGS = (
-    "-O2",
     "-g0",
     "-ffunction-sections",
     "-fdata-sections",
     "-fno-stack-protector",
     "-fno-asynchronous-unwind-tables",
     "-fno-ident",
-    # Vectors are chosen by hand; the vectorisers would only add secret-dependent selects and code.
+    "-fno-jump-tables",  # Mach-O puts them among the instructions
+    # After any -O, which turns them on. Vectors are chosen by hand; the vectorisers would only add
+    # secret-dependent selects and code.
     "-fno-vectorize",
     "-fno-slp-vectorize",
 )
@@ -38,7 +39,8 @@ class Unit:
 
     name: str
     files: Mapping[str, str]
-    flags: tuple[str, ...]
+    platform: Platform
+    flags: tuple[str, ...] = ()  # beyond the platform's
 
     @property
     def main(self) -> str:
@@ -69,17 +71,14 @@ class Object:
         return {place.rpartition(":")[2]: int(size) for place, size, _ in rows}
 
 
-def machine_flags(platform: Platform, target: Target | None = None) -> tuple[str, ...]:
-    return (
-        f"--target={platform.triple}",
-        *platform.compiler_flags,
-        *(target.compiler_flags if target else ()),
-    )
+def flags_for(target: Target | None, profile: Profile = FAST) -> tuple[str, ...]:
+    return (*(target.compiler_flags if target else ()), *profile.compiler_flags)
 
 
 def code_flags(unit: Unit) -> list[str]:
     language = C_FLAGS if unit.main.endswith(".c") else ("-Wno-override-module",)
-    return [*_CODE_FLAGS, *language, "-Wno-unused-command-line-argument", *unit.flags]
+    machine = (f"--target={unit.platform.triple}", *unit.platform.compiler_flags)
+    return ["-O2", *language, "-Wno-unused-command-line-argument", *machine, *unit.flags, *_CODE_FLAGS]
 
 
 def compile_unit(unit: Unit) -> Object:
@@ -89,6 +88,8 @@ def compile_unit(unit: Unit) -> Object:
         unit.write(folder)
         (folder / "unit.su").touch()
         zig("clang", [*flags, "-S", "-fstack-usage", unit.main, "-o", "unit.s"], folder)
+        with (folder / "unit.s").open("a") as assembly:
+            assembly.write(unit.platform.directives)
         zig("clang", [*flags, "-c", "unit.s", "-o", "unit.o"], folder)
 
-    return Object(unit.name, cached((dict(unit.files), flags), produce))
+    return Object(unit.name, cached((dict(unit.files), flags, unit.platform.directives), produce))

@@ -8,17 +8,33 @@ from pathlib import Path
 
 from ..errors import HqcgenError
 from ..hqc.interface import ERRORS, STACK_LIMIT
+from ..progress import Progress
 from ..templating import render, sources
 from .cache import cached, tool_versions
-from .inspection import foreign_symbols, read_archive, variable_time_instructions
-from .library import Configuration, Library
+from .inspection import foreign_symbols, variable_time_instructions
+from .library import Configuration, Library, compile_library
+from .object_files import read_archive
 from .objects import Object
+from .output import write_files
+from .schedule_files import Schedules, files_for
 from .tools import zig
 
 MANIFEST_FORMAT = 1
 
 
-def package_files(library: Library, fastrpc: bool = False) -> dict[str, bytes | str]:
+def build_library(
+    configuration: Configuration,
+    folder: Path,
+    schedules: Schedules | None = None,
+    progress: Progress | None = None,
+    fastrpc: bool = False,
+) -> Library:
+    library = compile_library(configuration, schedules or Schedules(), progress or Progress())
+    write_files(folder, _package_files(library, fastrpc))
+    return library
+
+
+def _package_files(library: Library, fastrpc: bool) -> dict[str, bytes | str]:
     c = library.configuration
     prefix, path = c.prefix, _archive(library.objects)
     _check(library, path)
@@ -27,7 +43,15 @@ def package_files(library: Library, fastrpc: bool = False) -> dict[str, bytes | 
         level: {name: max(peaks.values()) for name, peaks in calls.items()}
         for level, calls in library.stack.items()
     }
-    values = {"prefix": prefix, "spec": c.spec, "version": tool_versions()["hqcgen"], "command": _command(c)}
+    own = files_for(library.kernels) if library.has_own_schedules else {}
+    command = _command(c) + f" --schedules share/{prefix}/schedules" * bool(own) + " --fastrpc" * fastrpc
+    values = {
+        "prefix": prefix,
+        "spec": c.spec,
+        "version": tool_versions()["hqcgen"],
+        "command": command,
+        "system_libraries": c.platform.system.libraries if c.platform.system else (),
+    }
     header = render(
         "hqc/hqc.h.j2",
         **values,
@@ -46,16 +70,30 @@ def package_files(library: Library, fastrpc: bool = False) -> dict[str, bytes | 
         ).items()
         if fastrpc
     }
+    compat = {
+        path: render(template, **values, level=level, name=Path(path).name)
+        for level in library.levels
+        for path, template in {
+            f"include/{level.stem}/compat.h": "hqc/compat.h.j2",
+            f"include/{level.stem}/api.h": "hqc/compat_api.h.j2",
+            f"include/{level.stem}/hqc-kem.h": "hqc/compat_api.h.j2",
+            f"lib/pkgconfig/{level.stem}-compat.pc": "toolchain/compat.pc.j2",
+        }.items()
+    }
     return {
         **offload,
+        **compat,
+        **{f"share/{prefix}/schedules/{name}": text for name, text in own.items()},
         f"lib/lib{prefix}.a": archive,
         f"include/{prefix}.h": header,
         f"lib/pkgconfig/{prefix}.pc": render("toolchain/package.pc.j2", **values),
-        f"lib/cmake/{prefix}/{prefix}Config.cmake": render("toolchain/config.cmake.j2", **values),
+        f"lib/cmake/{prefix}/{prefix}Config.cmake": render(
+            "toolchain/config.cmake.j2", **values, levels=library.levels
+        ),
         f"lib/cmake/{prefix}/{prefix}ConfigVersion.cmake": render(
             "toolchain/config_version.cmake.j2", **values
         ),
-        f"share/{prefix}/manifest.json": json.dumps(_manifest(library, archive), indent=1) + "\n",
+        f"share/{prefix}/manifest.json": json.dumps(_manifest(library, archive, command), indent=1) + "\n",
     }
 
 
@@ -75,7 +113,9 @@ def _check(library: Library, archive: Path) -> None:
 
     def inspect(_: Path) -> None:
         members = read_archive(archive)
-        if findings := variable_time_instructions(members, c.platform) + foreign_symbols(members, c):
+        if findings := variable_time_instructions(members, c.platform) + foreign_symbols(
+            members, c.platform, c.prefix
+        ):
             raise HqcgenError(f"refusing to write an unsafe library: {findings[0]}")
 
     cached(("inspected", archive, sources("toolchain/inspection.py")), inspect)
@@ -96,21 +136,21 @@ def stack_excesses(library: Library) -> list[str]:
 
 def _command(c: Configuration) -> str:
     options = [f"--target {target.name}" for target in c.targets] + [f"--level {level}" for level in c.levels]
-    return (
-        f"hqcgen build --platform {c.platform.name} --spec {c.spec} {' '.join(options)} --prefix {c.prefix}"
-    )
+    options += [f"--profile {c.profile.name}", f"--prefix {c.prefix}"]
+    return f"hqcgen build --platform {c.platform.name} --spec {c.spec} {' '.join(options)}"
 
 
-def _manifest(library: Library, archive: bytes) -> dict[str, object]:
+def _manifest(library: Library, archive: bytes, command: str) -> dict[str, object]:
     c = library.configuration
     return {
         "format": MANIFEST_FORMAT,
-        "command": _command(c),
+        "command": f"{command} --out .",
         "tools": tool_versions(),
         "platform": c.platform.name,
         "targets": [target.name for target in c.targets],
         "spec": c.spec,
         "levels": c.levels,
+        "profile": c.profile.name,
         "prefix": c.prefix,
         "archive_sha256": sha256(archive).hexdigest(),
         "stack": library.stack,

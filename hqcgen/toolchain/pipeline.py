@@ -2,19 +2,21 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
+from functools import cached_property, wraps
 from inspect import getdoc
 from pathlib import Path
 
 import halide as hl
 
-from ..dsl import Builder, Knobs, Port, Value
+from ..dsl import Builder, KernelError, Knobs, Port, Value, require_constant_time
 from ..generators.codes import Code
 from ..generators.kernels import KERNELS
 from ..signatures import Parameter, Signature
-from ..targets import TARGETS
-from .platforms import PLATFORMS
+from ..targets import FORMS
+from .user_kernels import UserKernel
 
 _SYMBOL = "KERNEL_SYMBOL"  # filled in later, so that one lowering serves every prefix
 
@@ -23,21 +25,35 @@ _SYMBOL = "KERNEL_SYMBOL"  # filled in later, so that one lowering serves every 
 class Pipeline:
     kernel: str
     code: Code
-    target: str
-    platform: str
+    target: str  # its full name
+    baseline: str  # Halide's name for the platform
+    defaults: Mapping[str, Value]
     settings: Mapping[str, Value]
+    user_kernel: UserKernel | None
+
+    @cached_property
+    def _algorithm(self) -> Callable[[Builder], None]:
+        if not self.user_kernel:
+            return wraps(KERNELS[self.kernel])(lambda builder: KERNELS[self.kernel](builder, self.code))
+        if not (function := self.user_kernel.function("kernel")):
+            raise KernelError("it needs a function `kernel(builder)`")
+        return function
 
     def trace(self) -> tuple[Builder, hl.Pipeline]:
         """Runs the algorithm and the schedule, which declares the buffers and the knobs."""
-        target = TARGETS[self.target]
-        builder = Builder(target.machine, Knobs(self.settings, target.defaults))
-        KERNELS[self.kernel](builder, self.code)
+        target = FORMS[self.target]
+        builder = Builder(target.machine, Knobs(self.settings, self.defaults))
+        self._algorithm(builder)
         target.schedule(builder)
         return builder, builder.finish()
 
     def lower(self, folder: Path) -> None:
+        with self.user_kernel.blamed() if self.user_kernel else nullcontext():
+            self._lower(folder)
+
+    def _lower(self, folder: Path) -> None:
         builder, pipeline = self.trace()
-        machine = TARGETS[self.target].halide or PLATFORMS[self.platform].halide
+        machine = FORMS[self.target].halide or self.baseline
         target = hl.Target(f"{machine}-no_runtime-no_asserts-no_bounds_query")
         arguments = [*builder.primitives.carriers.parameters, *builder.inputs]
         outputs = {hl.OutputFileType.llvm_assembly: "kernel.ll", hl.OutputFileType.stmt: "kernel.stmt"}
@@ -47,11 +63,14 @@ class Pipeline:
         module = builder.primitives.carriers.resolve(
             _self_contained((folder / "kernel.ll").read_text(), builder.lanes)
         )
-        (folder / "kernel.ll").write_text(module + _entry_point(builder))
+        require_constant_time(module)
+        (folder / "kernel.ll").write_text(builder.machine.rewrite(module) + _entry_point(builder))
         parameters = tuple(_parameter(port, builder.lanes) for port in _outputs_first(builder.ports))
-        signature = Signature(self.kernel, getdoc(KERNELS[self.kernel]) or "", parameters)
+        signature = Signature(self.kernel, getdoc(self._algorithm) or "", parameters)
         knobs = {name: asdict(knob) for name, knob in builder.knobs.declared.items()}
-        (folder / "kernel.json").write_text(json.dumps({"signature": asdict(signature), "knobs": knobs}))
+        examples = self.user_kernel.examples(builder.ports) if self.user_kernel else []
+        described = {"signature": asdict(signature), "knobs": knobs, "examples": examples}
+        (folder / "kernel.json").write_text(json.dumps(described))
 
 
 def named(module: str, symbol: str) -> str:
@@ -84,7 +103,7 @@ def _entry_point(builder: Builder) -> str:
     ports, alignment = builder.ports, builder.lanes
     zeros = ", ".join(f"i{parameter.type().bits()} 0" for parameter in builder.primitives.carriers.parameters)
     pointers = ", ".join(f"ptr noalias align {alignment} %{port.name}" for port in _outputs_first(ports))
-    lines = [f'define void @{_SYMBOL}({pointers}) nounwind "no-builtins" {{']
+    lines = [f'define void @{_SYMBOL}({pointers}) nounwind "no-builtins" "no-stack-arg-probe" {{']
     for port in ports:
         lines += [
             f"%{port.name}.buffer = alloca [16 x i64]",

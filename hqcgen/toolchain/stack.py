@@ -7,16 +7,18 @@ from functools import cache
 from .objects import Object
 
 # A return address, and the realignment of a frame that holds vectors.
-CALL_OVERHEAD = {"x86_64": 8 + 64, "aarch64": 16, "hexagon": 8 + 128}
+CALL_OVERHEAD = {"x86_64": 8 + 64, "aarch64": 16, "arm": 8, "hexagon": 8 + 128}
 
-_LABEL = re.compile(r"^(\w+):", re.MULTILINE)
-_CALL = re.compile(r"\b(?:callq?|j[a-z]+|bl?|jump(?::n?t)?)\s+#{0,2}([A-Za-z_]\w*)")
+_CALL = re.compile(r"\b(?:callq?|j[a-z]+|b[a-z.]{0,4}|jump(?::n?t)?)\s+#{0,2}_?([A-Za-z]\w*)")
 
 
 def function_bodies(unit: Object) -> dict[str, str]:
-    _, *pieces = _LABEL.split(unit.assembly)
-    frames = unit.frames
-    return {name: body for name, body in zip(pieces[::2], pieces[1::2], strict=True) if name in frames}
+    """Mach-O puts an underscore before each name."""
+    if not unit.frames:
+        return {}
+    label = re.compile(rf"^_?({'|'.join(map(re.escape, unit.frames))}):", re.MULTILINE)
+    _, *pieces = label.split(unit.assembly)
+    return dict(zip(pieces[::2], pieces[1::2], strict=True))
 
 
 class CallGraph:

@@ -12,7 +12,7 @@ from ..hqc.scheme import LEVELS, REVISIONS
 from ..progress import Progress
 from ..runners.choice import runner_for
 from ..runners.runner import Runner
-from ..targets import TARGETS
+from ..targets import FORMS
 from ..toolchain.kernels import Kernel
 from ..toolchain.library import Configuration, compile_library, library_kernels
 from ..toolchain.output import write_files
@@ -89,7 +89,7 @@ class Campaign:
     def _spent(self, budget: Budget) -> float:
         if budget.trials:
             for search in self.searches:
-                search.refresh()  # for other workers' trials
+                search.refresh_if_behind()  # for other workers' trials
         trials = sum(len(search.history.finished) for search in self.searches)
         return max(
             trials / budget.trials if budget.trials else 0,
@@ -121,26 +121,28 @@ class Campaign:
         return [effective_settings(s.history.best) for s in siblings if s is not search and s.history.best]
 
     def _files(self) -> dict[str, ScheduleFile]:
-        return {path.stem: ScheduleFile(path) for path in self._folder.glob("*.toml") if path.stem in TARGETS}
+        return {path.stem: ScheduleFile(path) for path in self._folder.glob("*.toml") if path.stem in FORMS}
 
     def _write_schedules(self) -> None:
         files = self._files()
         for search in self.searches:
             if (best := search.history.best) and best.params:
-                name = search.kernel.target.name
+                name = search.kernel.target.full_name
                 file = files.setdefault(name, ScheduleFile(self._folder / f"{name}.toml"))
-                file.update(
-                    table_name(search.kernel.name, search.kernel.scheme.level), effective_settings(best)
-                )
-        write_files(self._folder, {file.path.name: file.text for file in files.values()})
+                file.update(table_name(search.kernel), effective_settings(best))
+        write_files(self._folder, {f"{name}.toml": file.text for name, file in files.items()})
 
     def _require_room(self, kernel: Kernel, settings: Settings) -> None:
-        if kernel.name not in library_kernels(kernel.target):
+        if kernel.user_kernel or kernel.name not in library_kernels(kernel.target, kernel.profile):
             return
-        tables = {table_name(kernel.name, kernel.scheme.level): settings}
+        tables = {table_name(kernel): settings}
         for spec in REVISIONS:  # a schedule serves them all
             configuration = Configuration(
-                kernel.platform, (kernel.target,), spec, (kernel.level or max(LEVELS),)
+                kernel.platform,
+                (kernel.target,),
+                spec,
+                (kernel.level or max(LEVELS),),
+                profile=kernel.profile,
             )
             if excesses := stack_excesses(
                 compile_library(configuration, Schedules(self._folder, tables), Progress())

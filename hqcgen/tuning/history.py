@@ -36,6 +36,7 @@ class Subject:
     platform: str
     spec: str
     level: int
+    profile: str
     objective: str
     unit: str
     machine: str
@@ -102,7 +103,10 @@ class History:
     def summary(self) -> dict[str, Any]:
         fields = asdict(self.subject)
         return {
-            **{name: fields[name] for name in ("kernel", "target", "level", "spec", "objective", "machine")},
+            **{
+                name: fields[name]
+                for name in ("kernel", "target", "level", "profile", "spec", "objective", "machine")
+            },
             "unit": self.subject.unit if self.subject.objective == "speed" else "bytes",
             "trials": len(self.finished),
             "rejected": len(self.finished) - len(self.measured),

@@ -11,9 +11,7 @@ from ..dsl import Value
 from ..errors import HqcgenError
 from ..runners.harness import Harness
 from ..runners.runner import Runner
-from ..toolchain.inspection import loaded_size, read_object
 from ..toolchain.kernels import Generated, Kernel
-from ..toolchain.stack import CallGraph
 from ..toolchain.tools import time_limit
 from ..verify.kernel_check import CompiledKernel
 
@@ -47,9 +45,7 @@ class Judge:
         digest = sha256(repr(kernel.generate().unit).encode()).hexdigest()[:12]
         generated = replace(kernel, stem=f"candidate_{digest}").generate()
         compiled = CompiledKernel(generated, self.runner)
-        calls = CallGraph([compiled.object], self.kernel.platform.architecture)
-        stack = max(map(calls.peak, compiled.functions))
-        return Candidate(compiled, loaded_size(read_object(compiled.object.path)), stack)
+        return Candidate(compiled, compiled.size, compiled.stack)
 
     def require_right_answers(self, candidate: Candidate) -> None:
         if findings := candidate.compiled.wrong_answers():

@@ -13,6 +13,7 @@ from optuna.trial import FrozenTrial, TrialState
 
 from ..errors import HqcgenError
 from ..runners.runner import CrashError
+from ..targets import COMPACT
 from ..toolchain.cache import scratch_cache, tool_versions
 from ..toolchain.tools import ToolError, time_limit
 from .history import FORMAT, INTERRUPTED, WORKER, History, Subject, is_abandoned, score
@@ -41,7 +42,7 @@ class Search:
     ) -> None:
         """`require_room` rejects settings with which the library would need too much stack."""
         self._judge, self._rules, self._require_room = judge, rules, require_room
-        self.kernel = judge.kernel
+        self.kernel, self._storage = judge.kernel, storage
         self._subject = self._describe()
         self._start = self._subject.untuned | dict(start)
         self._sampler_repeats = False
@@ -64,7 +65,12 @@ class Search:
         judge, kernel, cap = self._judge, self.kernel, self._rules.size_cap
         untuned = judge.compile({})
         generated = untuned.compiled.generated
-        if cap is None and not judge.is_noisy:
+        if not untuned.compiled.has_model:
+            raise HqcgenError(f"{kernel.name}.py needs a `reference` function, to check candidates against")
+        self._stack_cap = untuned.stack if kernel.profile is COMPACT else None
+        if cap is None and kernel.profile is COMPACT:
+            cap = untuned.size
+        elif cap is None and not judge.is_noisy:
             cap = max(2 * untuned.size, untuned.size + 8192)
         return Subject(
             kernel.name,
@@ -72,6 +78,7 @@ class Search:
             kernel.platform.name,
             kernel.scheme.revision.name,
             kernel.scheme.level,
+            kernel.profile.name,
             self._rules.objective,
             judge.unit,
             judge.runner.machine(kernel.platform),
@@ -84,6 +91,13 @@ class Search:
 
     def refresh(self) -> None:
         self.history = History(self._study)
+
+    def refresh_if_behind(self) -> None:
+        """Counting is far cheaper than reading."""
+        if self.history.running or self._storage.get_n_trials(self._study._study_id) > len(
+            self.history.trials
+        ):
+            self.refresh()
 
     def run_trial(self, hints: Sequence[Point] = ()) -> FrozenTrial:
         self.refresh()
@@ -126,6 +140,8 @@ class Search:
                 raise RejectedError(
                     f"too large: {candidate.size} bytes, and the cap is {self._subject.size_cap}"
                 )
+            if not is_start and candidate.stack > (self._stack_cap or candidate.stack):
+                raise RejectedError(f"too deep: {candidate.stack} bytes, and the cap is {self._stack_cap}")
             judge.require_right_answers(candidate)
             cost = self._cost(candidate, incumbent, best, _ROUNDS)
             wins = is_start

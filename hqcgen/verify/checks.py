@@ -1,10 +1,9 @@
 """Every check of an installed library."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, partial
-from hashlib import sha256
 from pathlib import Path
 
 from ..hqc.interface import STACK_LIMIT
@@ -25,9 +24,7 @@ from ..toolchain.tools import ToolError, zig
 from . import leaks
 from .answers import against_known_answers, against_model, calls_for, disagreements
 from .cases import Case, cases
-from .outcome import Outcome, outcome_of
-
-Checks = dict[str, Callable[[], list[str]]]
+from .outcome import Checks, Outcome, outcome_of
 
 
 def verify_library(
@@ -35,13 +32,14 @@ def verify_library(
 ) -> list[Outcome]:
     c, members = library.configuration, library.members()
     whole: Checks = {
-        "manifest": partial(_unlike_manifest, library),
+        "manifest": partial(inspection.changes, library.archive, library.archive_digest),
         "instructions": partial(inspection.variable_time_instructions, members, c.platform),
-        "symbols": partial(inspection.foreign_symbols, members, c),
-        "writable data": partial(inspection.writable_data, members, c),
+        "symbols": partial(inspection.foreign_symbols, members, c.platform, c.prefix),
+        "writable data": partial(inspection.writable_data, members, c.prefix),
         "stack notes": partial(inspection.executable_stacks, members),
-        "shared linking": partial(_not_position_independent, library),
     }
+    if c.platform.has_shared_libraries:
+        whole["shared linking"] = partial(_not_position_independent, library)
     outcomes = [outcome_of(name, None, None, find) for name, find in whole.items()]
     harness = Harness.of_library(library)
     subjects = [
@@ -56,12 +54,9 @@ def verify_library(
     ]
 
 
-def _unlike_manifest(library: Installed) -> list[str]:
-    is_same = sha256(library.archive.read_bytes()).hexdigest() == library.archive_digest
-    return [] if is_same else [f"{library.archive.name} has changed since it was built"]
-
-
 def _not_position_independent(library: Installed) -> list[str]:
+    if (kind := library.configuration.platform.object_format) != "ELF":
+        raise CannotRunError(f"only ELF objects are linked, and these are {kind}")
     with tempfile.TemporaryDirectory() as folder:
         try:
             zig(
@@ -128,11 +123,11 @@ class Subject:
 
     @cached_property
     def _traces(self) -> leaks.Traces:
-        if not self._target.emulated and not self._full:
+        if not self._target.runs_in_qemu and not self._full:
             raise CannotRunError(
                 f"QEMU does not emulate {self._target.name}; --full traces it by single-stepping"
             )
-        tracer = self._tracer if self._target.emulated else Stepper(self._backend.runner)
+        tracer = self._tracer if self._target.runs_in_qemu else Stepper(self._backend.runner)
         return leaks.Traces(tracer, self._harness, self._target, self._groups)
 
     def _stack_faults(self) -> Iterator[str]:

@@ -69,14 +69,14 @@ def _damaged_words(scheme: Scheme, random: Random) -> Iterator[tuple[bytes, byte
 def _key_equation(scheme: Scheme, word: bytes) -> tuple[list[int], list[int], list[int]]:
     """The locator, the evaluator from degree 2t up, and the locator's value for each position."""
     code = scheme.code.outer
-    syndromes = code_model.syndromes(code, word)
+    syndromes = code_model.syndromes(code, word)[: 2 * code.correctable]
     locator = code_model.error_locator(code.field, syndromes)
     locator += [0] * (code.correctable + 1 - len(locator))
-    evaluator = code_model.product(code.field, locator, syndromes)[code.parity :][: code.correctable]
+    evaluator = code_model.product(code.field, locator, syndromes)[len(syndromes) :][: code.correctable]
     return (
         locator,
         evaluator,
-        [code_model.evaluate(code.field, locator, code.field.alpha(-p)) for p in range(code.length)],
+        [code_model.evaluate(code.field, locator, code.field.alpha(-p)) for p in code.degrees],
     )
 
 
@@ -136,25 +136,38 @@ def _forney(scheme: Scheme, random: Random, _: object) -> Iterator[KernelCase]:
         yield KernelCase("forney", inputs, {"errors": errors})
 
 
-@_cases_of("rs_decode")
-def _rs_decode(scheme: Scheme, random: Random, _: object) -> Iterator[KernelCase]:
+def _decodings(scheme: Scheme, random: Random) -> Iterator[dict[str, bytes]]:
+    code = scheme.code.outer
     for message, word in _damaged_words(scheme, random):
-        yield KernelCase("rs_decode", {"received": word}, {"message": message})
+        yield {"received": word, "message": message} | ({"failed": b"\0"} if code.flags_failure else {})
+    for excess in (1, 1, 2, 3, code.length) * code.flags_failure:
+        word = damaged_word(code, message, min(code.correctable + excess, code.length), random)
+        nearest = code_model.rs_encode(code, code_model.rs_decode(code, word))
+        failed = sum(a != b for a, b in zip(word, nearest, strict=True)) > code.correctable
+        yield {
+            "received": word,
+            "message": (word if failed else nearest)[code.message],
+            "failed": bytes([failed]),
+        }
 
 
+@_cases_of("rs_decode")
 @_cases_of("rs_decode_batch")
-def _rs_decode_batch(scheme: Scheme, random: Random, functions: dict[str, Signature]) -> Iterator[KernelCase]:
-    lanes = functions["rs_decode_batch"].parameters[0].size // scheme.message_bytes
-    pairs = list(_damaged_words(scheme, random))
-    for start in range(0, 3 * len(pairs), lanes):
-        chosen = [pairs[(start + lane) % len(pairs)] for lane in range(lanes)]
-        messages, words = (np.array([list(pair[i]) for pair in chosen], np.uint8).T.tobytes() for i in (0, 1))
-        yield KernelCase("rs_decode_batch", {"received": words}, {"message": messages})
+def _rs_decode(scheme: Scheme, random: Random, functions: dict[str, Signature]) -> Iterator[KernelCase]:
+    (function,), words = functions.values(), list(_decodings(scheme, random))
+    is_batch = function.name == "rs_decode_batch"
+    lanes = function.parameters[0].size // scheme.code.outer.dimension if is_batch else 1
+    for start in range(0, len(words) * (3 if is_batch else 1), lanes):
+        chosen = [words[(start + lane) % len(words)] for lane in range(lanes)]
+        buffers = {
+            name: np.array([list(word[name]) for word in chosen], np.uint8).T.tobytes() for name in words[0]
+        }
+        yield KernelCase(function.name, {"received": buffers.pop("received")}, buffers)
 
 
 @_cases_of("rs_encode")
 def _rs_encode(scheme: Scheme, random: Random, _: object) -> Iterator[KernelCase]:
-    for message in (random.randbytes(scheme.message_bytes) for _ in range(8)):
+    for message in (random.randbytes(scheme.code.outer.dimension) for _ in range(8)):
         yield KernelCase(
             "rs_encode", {"message": message}, {"word": code_model.rs_encode(scheme.code.outer, message)}
         )
@@ -229,7 +242,7 @@ def _ring(scheme: Scheme, random: Random, _: object) -> Iterator[KernelCase]:
         random.sample(range(n), weight),
         [*range(weight)],
         [*range(n - weight, n)],
-        random.sample(range(0, n, 64), weight),
+        random.sample(range(0, n, min(64, n // weight)), weight),
     ):
         data = random.randbytes(scheme.ring_bytes - 1) + b"\xff"
         total = int.from_bytes(data, "little") ^ model.with_bits(positions)

@@ -1,6 +1,8 @@
 """Checks one compiled kernel on its own."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -10,21 +12,41 @@ from ..runners.protocol import Call
 from ..runners.qemu import Qemu
 from ..runners.runner import Runner
 from ..runners.stepper import Stepper
-from ..toolchain.inspection import read_object, variable_time_instructions
-from ..toolchain.kernels import Generated
+from ..signatures import Signature
+from ..toolchain.inspection import variable_time_instructions
+from ..toolchain.kernels import Generated, Kernel
+from ..toolchain.object_files import read_object
 from ..toolchain.objects import compile_unit
+from ..toolchain.stack import CallGraph
+from ..toolchain.user_kernels import Example
 from .kernel_cases import MAKERS, KernelCase
 from .leaks import Traces
 
 
-class CompiledKernel:
-    def __init__(self, generated: Generated, runner: Runner, seed: int = 0) -> None:
-        self.generated, self.runner = generated, runner
-        self.kernel = generated.kernel
-        self.object = compile_unit(generated.unit)
-        self.functions = {generated.symbol(function): function for function in generated.signatures}
-        self.harness = Harness(self.kernel.platform, [self.object.path], self.functions)
-        self._seed = seed
+class KernelCheck:
+    def __init__(
+        self,
+        kernel: Kernel,
+        signatures: Sequence[Signature],
+        examples: Sequence[Example],
+        path: Path,
+        runner: Runner,
+        seed: int = 0,
+    ) -> None:
+        """A kernel with `examples` is a user's, and is held to those."""
+        self.kernel, self.runner, self._path, self._examples, self._seed = (
+            kernel,
+            runner,
+            path,
+            examples,
+            seed,
+        )
+        self.functions = {f"{kernel.stem}_{function.name}": function for function in signatures}
+        self.harness = Harness(kernel.platform, [path], self.functions)
+
+    @property
+    def has_model(self) -> bool:
+        return all(example["outputs"] for example in self._examples)
 
     def wrong_answers(self) -> list[str]:
         results = zip(self._cases, self.runner.run(self.harness, self._calls), strict=True)
@@ -37,16 +59,28 @@ class CompiledKernel:
         )
 
     def leaks(self) -> list[str]:
-        groups = [[call for call in self._calls if call.symbol == symbol][:16] for symbol in self.functions]
-        groups += [self._preparations]
-        tracer = Qemu() if self.kernel.target.emulated else Stepper(self.runner)
-        traces = Traces(tracer, self.harness, self.kernel.target, [group for group in groups if group])
-        suspects = variable_time_instructions([read_object(self.object.path)], self.kernel.platform)
-        return suspects or traces.branches() or traces.addresses()
+        suspects = variable_time_instructions([read_object(self._path)], self.kernel.platform)
+        return suspects or self.traces.branches() or self.traces.addresses()
+
+    @cached_property
+    def groups(self) -> list[list[Call]]:
+        """Calls that must look alike."""
+        groups = [[call for call in self._calls if call.symbol == symbol] for symbol in self.functions]
+        return [group[:10] + group[10:][-6:] for group in [*groups, self._preparations] if group]
+
+    @cached_property
+    def traces(self) -> Traces:
+        tracer = Qemu() if self.kernel.target.runs_in_qemu else Stepper(self.runner)
+        return Traces(tracer, self.harness, self.kernel.target, self.groups)
 
     @cached_property
     def _cases(self) -> list[KernelCase]:
-        functions = {function.name: function for function in self.generated.signatures}
+        if self._examples:
+            return [
+                KernelCase(self.kernel.name, _bytes(e["inputs"]), _bytes(e["outputs"]))
+                for e in self._examples
+            ]
+        functions = {function.name: function for function in self.functions.values()}
         return list(MAKERS[self.kernel.name](self.kernel.scheme, Random(self._seed), functions))
 
     @cached_property
@@ -65,3 +99,29 @@ class CompiledKernel:
             )
             for case in self._cases
         ]
+
+
+class CompiledKernel(KernelCheck):
+    def __init__(self, generated: Generated, runner: Runner, seed: int = 0) -> None:
+        self.generated, self.object = generated, compile_unit(generated.unit)
+        super().__init__(
+            generated.kernel, generated.signatures, generated.examples, self.object.path, runner, seed
+        )
+
+    @property
+    def size(self) -> int:
+        return read_object(self.object.path).size
+
+    @cached_property
+    def stacks(self) -> dict[str, int]:
+        """Each function's peak, by symbol."""
+        calls = CallGraph([self.object], self.kernel.platform.architecture)
+        return {symbol: calls.peak(symbol) for symbol in self.functions}
+
+    @property
+    def stack(self) -> int:
+        return max(self.stacks.values())
+
+
+def _bytes(buffers: dict[str, str]) -> dict[str, bytes]:
+    return {name: bytes.fromhex(digits) for name, digits in buffers.items()}

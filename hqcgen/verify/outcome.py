@@ -5,6 +5,8 @@ from typing import Literal
 from ..runners.choice import CannotRunError
 from ..runners.runner import CrashError
 
+Checks = dict[str, Callable[[], list[str]]]
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -14,6 +16,7 @@ class Outcome:
     status: Literal["passed", "failed", "not run"]
     details: list[str]  # the findings, or why it did not run
     runner: str | None = None  # that ran the library
+    kernel: str | None = None  # if it was generated on its own
 
 
 def outcome_of(check: str, target: str | None, level: int | None, find: Callable[[], list[str]]) -> Outcome:

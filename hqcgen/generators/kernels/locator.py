@@ -19,7 +19,7 @@ def locate(syndromes: Symbols, code: ReedSolomon) -> tuple[Symbols, Symbols]:
             where(grows, ~k, k + 1),
         )
 
-    start = syndromes[: 3 * t + 1] + space.monomial(3 * t)
+    start = syndromes[: 2 * t][: 3 * t + 1] + space.monomial(3 * t)
     delta = iterate("locator", 2 * t, step, start, start.prepared(), space.one().prepared(), space.counter())
     return delta[t : 2 * t + 1], delta[:t]
 

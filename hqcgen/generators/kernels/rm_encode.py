@@ -10,7 +10,7 @@ def kernel(builder: Builder, code: Code) -> None:
     inner = code.inner
     symbols = builder.input("symbols", inner.blocks)
     bits = [[(j ^ inner.flip | 128) >> bit & 1 for j in range(128)] for bit in range(8)]
-    generator = builder.table(np.tile(np.packbits(bits, axis=1, bitorder="little"), builder.lanes // 16))
+    generator = builder.table(np.tile(np.packbits(bits, axis=1, bitorder="little"), -(-builder.lanes // 16)))
 
     def run(symbol: hl.Expr, lane: hl.Expr) -> hl.Expr:
         return xor_all(if_bit(symbol, bit, generator[lane, bit]) for bit in range(8))

@@ -3,10 +3,10 @@ from ..codes import Code, ReedSolomon
 
 
 def remainders(code: ReedSolomon) -> list[list[int]]:
-    """x^(parity + j) modulo the generator polynomial, for each message position j."""
+    """x^(parity + j) modulo the generator polynomial, for each j below the dimension."""
     multiply = code.field.multiply
     generator = [1]
-    for root in map(code.field.alpha, range(1, code.parity + 1)):
+    for root in map(code.field.alpha, code.roots):
         generator = [
             low ^ multiply(root, high) for low, high in zip([0, *generator], [*generator, 0], strict=True)
         ]
@@ -18,8 +18,13 @@ def remainders(code: ReedSolomon) -> list[list[int]]:
 
 
 def kernel(builder: Builder, code: Code) -> None:
-    """A Reed-Solomon word: the parity symbols, then the message."""
-    space, columns = Space(builder, code.outer.field), remainders(code.outer)
-    message = space.input("message", code.outer.dimension)
-    parity = stage("parity", Matrix(lambda i, j: columns[j][i], code.outer.parity) @ message)
-    space.output("word", parity.followed_by(message))
+    """The Reed-Solomon word of a message."""
+    outer = code.outer
+    space, columns = Space(builder, outer.field), remainders(outer)
+    if outer.is_message_first:
+        columns = [column[::-1] for column in columns[::-1]]
+    message = space.input("message", outer.dimension)
+    parity = stage("parity", Matrix(lambda i, j: columns[j][i], outer.parity) @ message)
+    space.output(
+        "word", message.followed_by(parity) if outer.is_message_first else parity.followed_by(message)
+    )

@@ -2,10 +2,10 @@ from ...dsl import Builder, Matrix, Space, Symbols, stage
 from ..codes import Code, ReedSolomon
 
 
-def syndromes(received: Symbols, code: ReedSolomon) -> Symbols:
-    """S[i] is the received polynomial at alpha^(i+1)."""
-    powers = Matrix(lambda i, j: code.field.alpha((i + 1) * j), code.parity)
-    return stage("syndromes", powers @ received)
+def syndromes(received: Symbols, code: ReedSolomon, name: str = "syndromes") -> Symbols:
+    """S[i] is the received polynomial at root i."""
+    powers = Matrix(lambda i, j: code.field.alpha(code.roots[i] * code.degrees[j]), code.parity)
+    return stage(name, powers @ received)
 
 
 def kernel(builder: Builder, code: Code) -> None:

@@ -18,7 +18,7 @@ AVX2 = Target(
     compiler_flags=("-march=x86-64-v3", "-mpclmul"),
     halide="x86-64-noos-sse41-avx-avx2-f16c-fma",
     machine=Machine(lanes=32, instructions={Primitive.LOOKUP: pshufb(32)}),
-    vector_unit=VectorUnit(size=32, word_bits=32, lookup_bits=4, has_carryless_multiply=True),
+    vector_unit=VectorUnit(size=32, word_bits=(64, 32), table_bytes=16, has_carryless_multiply=True),
     schedule=schedule,
     defaults=DEFAULTS,
 )
@@ -28,7 +28,7 @@ VPCLMUL = replace(
     rank=11,
     cpu_features=("haswell", "vpclmulqdq"),
     compiler_flags=(*AVX2.compiler_flags, "-mvpclmulqdq"),
-    emulated=False,
+    runs_in_qemu=False,
 )
 GFNI = replace(
     VPCLMUL,

@@ -17,21 +17,23 @@ INLINE vector vector_lookup(vector table, vector sets) {
     return (vector)__builtin_ia32_pshufb256((bytes256)table, (bytes256)sets);
 }
 
-typedef ints256 word_count; /* the source word of each lane */
+typedef struct {
+    vector right, left;
+} funnel;
 
-INLINE word_count word_count_of(uint32_t words) { return (ints256){0, 1, 2, 3, 4, 5, 6, 7} + (int)words; }
-
-INLINE vector vector_word_window(vector low, vector high, word_count words) {
-    return vector_select((vector)(words > 7), (vector)__builtin_ia32_permvarsi256((ints256)high, words),
-                         (vector)__builtin_ia32_permvarsi256((ints256)low, words));
+/* A count for each lane: valgrind takes a shared secret count for a secret address. */
+INLINE funnel funnel_of(uint32_t bits, int width) {
+    vector right = width == 64 ? (vector)((vector64){0} + bits) : vector_mask(bits);
+    __asm__("" : "+x"(right));
+    return (funnel){right, width == 64 ? (vector)(64 - (vector64)right) : (vector)(32 - (vector32)right)};
 }
 
-INLINE vector vector_low_halves(vector a, vector b) {
-    return (vector)__builtin_shufflevector((vector64)a, (vector64)b, 0, 4, 2, 6);
-}
-
-INLINE vector vector_high_halves(vector a, vector b) {
-    return (vector)__builtin_shufflevector((vector64)a, (vector64)b, 1, 5, 3, 7);
+INLINE vector vector_funnel(vector low, vector high, funnel by, int width) {
+    if (width == 64)
+        return (vector)(__builtin_ia32_psrlv4di((longs256)low, (longs256)by.right) ^
+                        __builtin_ia32_psllv4di((longs256)high, (longs256)by.left));
+    return (vector)(__builtin_ia32_psrlv8si((ints256)low, (ints256)by.right) ^
+                    __builtin_ia32_psllv8si((ints256)high, (ints256)by.left));
 }
 
 #ifdef __VPCLMULQDQ__
@@ -42,11 +44,3 @@ INLINE vector vector_high_halves(vector a, vector b) {
 #define vector_clmul(a, b, halves)                                                                           \
     ((vector)__builtin_shufflevector(LANE_CLMUL(a, b, 0, halves), LANE_CLMUL(a, b, 1, halves), 0, 1, 2, 3))
 #endif
-
-/* A count for each lane: valgrind takes a shared secret count for a secret address. */
-INLINE vector vector_secret_window(vector low, vector high, int bits) {
-    ints256 right = (ints256){0} + bits;
-    __asm__("" : "+x"(right));
-    return (vector)(__builtin_ia32_psrlv8si((ints256)low, right) |
-                    __builtin_ia32_psllv8si((ints256)vector_window(low, high, 4), 32 - right));
-}

@@ -23,9 +23,10 @@ AVX512 = Target(
     ),
     halide="x86-64-noos-sse41-avx-avx2-f16c-fma-avx512-avx512_skylake",
     machine=Machine(lanes=64, instructions={Primitive.LOOKUP: pshufb(64), **gfni(64)}),
-    vector_unit=VectorUnit(size=64, word_bits=32, lookup_bits=4, has_carryless_multiply=True),
+    vector_unit=VectorUnit(size=64, word_bits=(64, 32), table_bytes=16, has_carryless_multiply=True),
     schedule=schedule,
     defaults={"lanes": 8, "inlined_length": 6, "scatter_groups": 5},
-    emulated=False,
+    narrower="avx2-gfni",
+    runs_in_qemu=False,
 )
 TARGETS = [AVX512]

@@ -18,9 +18,10 @@ HVX = Target(
     compiler_flags=("-mhvx=v66", "-mhvx-length=128b", "-mllvm", "-hexagon-vector-combine=false"),
     halide="hexagon-32-noos-hvx-hvx_v66",
     machine=Machine(lanes=128, instructions=INSTRUCTIONS, table_size=32, carrier=HALVED_DIFFERENCE),
-    vector_unit=VectorUnit(size=128, word_bits=32, lookup_bits=4, table_bytes=32, has_64_bit_lanes=False),
+    vector_unit=VectorUnit(size=128, word_bits=(1024, 32), table_bytes=32, has_64_bit_lanes=False),
     schedule=schedule,
     defaults=DEFAULTS,
+    narrower="portable-words",
     decodes_across_words=True,
 )
 TARGETS = [HVX]

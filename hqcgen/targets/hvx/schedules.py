@@ -2,24 +2,22 @@
 packets.
 """
 
-from ...dsl import COLUMN, ROW, Builder, Value, compute_together, unroll_knob
+from ...dsl import COLUMN, Builder, Value, compute_together, unroll_knob, unroll_rows
 
 DEFAULTS: dict[str, Value] = {
     "rounds_per_turn": 1,
     "lanes": 16,
     "worthwhile_lanes": 3,
-    "shifter_last_levels": 2,
-    "shifter_other_levels": 4,
     "shifter_unroll": 32,
 }
 
 
 def schedule(builder: Builder) -> None:
     compute_together(builder.stages("counts", "butterflies"), COLUMN)
-    for stage in builder.stages("counts", "combine", "runs"):
-        stage.func.unroll(ROW)
+    unroll_rows(builder.stages("counts", "combine", "runs"), builder.knobs)
     # LLVM takes minutes to schedule unrolled shift-and-add products.
-    is_bitwise = any(knob.value == "bits" for knob in builder.knobs.declared.values())
+    arithmetic = builder.knobs.declared.get("arithmetic")
+    is_bitwise = arithmetic is not None and arithmetic.value == "bits"
     unroll_knob(builder.stages("*_sum"), builder.knobs, default=32, most=32, is_inert=is_bitwise)
     unroll_knob(builder.stages("locator", "strongest"), builder.knobs, default=1, most=8, is_inert=is_bitwise)
     unroll_knob(builder.stages("peak"), builder.knobs, default=4, most=4)

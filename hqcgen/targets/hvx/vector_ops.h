@@ -18,16 +18,16 @@ INLINE vector vector_splat_lane(vector v, int lane) {
     return vector_lookup(vector_table(v), vector_splat((uint8_t)lane));
 }
 
-typedef int word_count; /* in bytes */
+typedef int funnel;
 
-INLINE word_count word_count_of(uint32_t words) { return (int)(4 * words); }
+INLINE funnel funnel_of(uint32_t bits, int width) { return (void)width, (int)bits; }
 
-INLINE vector vector_word_window(vector low, vector high, word_count words) {
-    return (vector)HVX(valignb)((hvx_words)high, (hvx_words)low, words);
-}
-
-INLINE vector vector_secret_window(vector low, vector high, int bits) {
-    return vector_short_window(low, high, bits);
+INLINE vector vector_funnel(vector low, vector high, funnel by, int width) {
+    if (width == 32) return (vector)((vector32)low >> by | ((vector32)high + (vector32)high) << (31 - by));
+    /* The word is the whole vector. Two windows a byte apart agree wherever they overlap. */
+    const hvx_words first = HVX(valignb)((hvx_words)high, (hvx_words)low, by >> 3);
+    const hvx_words next = HVX(vlalignb)((hvx_words)high, (hvx_words)low, 127 - (by >> 3));
+    return (vector)(HVX(vlsrw)(first, by & 7) | HVX(vaslw)(next, 8 - (by & 7)));
 }
 
 /* LLVM would build both of these from vasrinto, which takes a pair of registers. */

@@ -1,6 +1,7 @@
 """AArch64's Advanced SIMD."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ...dsl import Machine, Primitive, constant
@@ -35,8 +36,24 @@ NEON = Target(
     compiler_flags=(),
     halide=None,
     machine=Machine(lanes=16, instructions={Primitive.LOOKUP: _tbl, Primitive.CARRYLESS_MULTIPLY: _pmull}),
-    vector_unit=VectorUnit(size=16, word_bits=64, lookup_bits=4),
+    vector_unit=VectorUnit(size=16, word_bits=(64, 32), table_bytes=16),
     schedule=schedule,
     defaults=DEFAULTS,
 )
-TARGETS = [NEON]
+PMULL = replace(
+    NEON,
+    name="neon-pmull",
+    rank=11,
+    cpu_features=("pmull",),
+    compiler_flags=("-march=armv8-a+aes",),
+    vector_unit=replace(NEON.vector_unit, has_carryless_multiply=True),
+)
+SHA3 = replace(
+    PMULL,
+    name="neon-sha3",
+    rank=12,
+    cpu_features=("pmull", "sha3"),
+    compiler_flags=("-march=armv8-a+aes+sha3",),
+    defaults={**DEFAULTS, "one_state": "lanes", "rounds_per_turn": 4, "scatter_together": 2},
+)
+TARGETS = [NEON, PMULL, SHA3]

@@ -2,7 +2,13 @@
 
 #include <arm_neon.h>
 
-INLINE vector vector_select(vector mask, vector a, vector b) { return vbslq_u8(mask, a, b); }
+/* LLVM would copy the mask for each bsl, and reorder long runs until they spill. */
+INLINE vector vector_select(vector mask, vector a, vector b) {
+    __asm__ volatile("bit %0.16b, %1.16b, %2.16b" : "+w"(b) : "w"(a), "w"(mask));
+    return b;
+}
+
+#define SETTLE(v) __asm__ volatile("" : "+w"(v))
 
 INLINE vector vector_splat_lane(vector v, int lane) { return vector_splat(v[lane]); }
 
@@ -10,16 +16,49 @@ INLINE vector vector_table(vector entries) { return entries; }
 
 INLINE vector vector_lookup(vector table, vector sets) { return vqtbl1q_u8(table, sets); }
 
-typedef vector word_count; /* a mask: there are two words in a vector */
+/* ushl reads each lane's low byte. It shifts right for a negative count, and gives zero for the whole width.
+ */
+typedef struct {
+    vector right, left;
+} funnel;
 
-INLINE word_count word_count_of(uint32_t words) { return vector_splat((uint8_t)mask_of_bit(words, 0)); }
-
-INLINE vector vector_word_window(vector low, vector high, word_count words) {
-    return vector_select(words, vector_window(low, high, 8), low);
+INLINE funnel funnel_of(uint32_t bits, int width) {
+    return (funnel){vector_splat((uint8_t)-bits), vector_splat((uint8_t)((uint32_t)width - bits))};
 }
 
-/* ushl gives zero for a shift by 64, and shifts right for a negative count. */
-INLINE vector vector_secret_window(vector low, vector high, int bits) {
-    const uint64x2_t next = (uint64x2_t)vector_window(low, high, 8);
-    return (vector)(vshlq_u64((uint64x2_t)low, vdupq_n_s64(-bits)) | vshlq_u64(next, vdupq_n_s64(64 - bits)));
+INLINE vector shift_words(vector v, vector counts, int width) {
+    if (width == 64) return (vector)vshlq_u64((uint64x2_t)v, (int64x2_t)counts);
+    return (vector)vshlq_u32((uint32x4_t)v, (int32x4_t)counts);
 }
+
+INLINE vector vector_funnel(vector low, vector high, funnel by, int width) {
+    return shift_words(low, by.right, width) ^ shift_words(high, by.left, width);
+}
+
+#ifdef __ARM_FEATURE_AES
+/* In assembly, since LLVM moves a low half through an ordinary register when it has come from memory. */
+INLINE vector vector_clmul(vector a, vector b, int halves) {
+    vector product;
+    if (halves == 0x01) a = vector_window(a, a, 8);
+    if (halves == 0x11)
+        __asm__ volatile("pmull2 %0.1q, %1.2d, %2.2d" : "=w"(product) : "w"(a), "w"(b));
+    else
+        __asm__ volatile("pmull %0.1q, %1.1d, %2.1d" : "=w"(product) : "w"(a), "w"(b));
+    return product;
+}
+#endif
+
+#ifdef __ARM_FEATURE_SHA3
+/* In assembly, which keeps their order: a state leaves no register to spare. */
+#define SHA3_STEP(text, ...)                                                                                 \
+    ({                                                                                                       \
+        vector64 result;                                                                                     \
+        __asm__ volatile(text : "=w"(result) : __VA_ARGS__);                                                 \
+        result;                                                                                              \
+    })
+#define xor3_lanes(a, b, c) SHA3_STEP("eor3 %0.16b, %1.16b, %2.16b, %3.16b", "w"(a), "w"(b), "w"(c))
+#define xor_rotated_lanes(a, b) SHA3_STEP("rax1 %0.2d, %1.2d, %2.2d", "w"(a), "w"(b))
+#define rotated_xor_lanes(a, b, bits)                                                                        \
+    SHA3_STEP("xar %0.2d, %1.2d, %2.2d, %3", "w"(a), "w"(b), "i"(64 - (bits)))
+#define chi_lanes(a, b, c) SHA3_STEP("bcax %0.16b, %1.16b, %2.16b, %3.16b", "w"(a), "w"(c), "w"(b))
+#endif

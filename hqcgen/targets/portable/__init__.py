@@ -1,13 +1,28 @@
-"""Whatever the platform's baseline has. The compiler splits vectors that it cannot hold."""
+"""Whatever the platform's baseline has: 16-byte vectors, or else 32-bit words."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from ...dsl import Machine
+from ...dsl import Machine, Primitive
 from ...generators.program import VectorUnit
 from ..target import Target
-from .schedules import DEFAULTS, schedule
+from .schedules import DEFAULTS, WORD_DEFAULTS, schedule
+from .words import ONES, in_words
 
-PORTABLE = Target(
+
+def _shift_right(_: Sequence[int]) -> str:
+    return f"""%whole = bitcast <4 x i8> %x to i32
+%counts = bitcast <4 x i8> %y to i32
+%count = and i32 %counts, 7
+%shifted = lshr i32 %whole, %count
+%byte = lshr i32 255, %count
+%mask = mul i32 %byte, {ONES}
+%kept = and i32 %shifted, %mask
+%r = bitcast i32 %kept to <4 x i8>"""
+
+
+VECTORS = Target(
     name="portable",
     folder=Path(__file__).parent,
     architecture=None,
@@ -16,8 +31,15 @@ PORTABLE = Target(
     compiler_flags=(),
     halide=None,
     machine=Machine(lanes=16),
-    vector_unit=VectorUnit(size=16, word_bits=64),
+    vector_unit=VectorUnit(size=16, word_bits=(64, 32)),
     schedule=schedule,
     defaults=DEFAULTS,
 )
-TARGETS = [PORTABLE]
+WORDS = replace(
+    VECTORS,
+    form="words",
+    machine=Machine(lanes=4, instructions={Primitive.SHIFT_RIGHT: _shift_right}, rewrite=in_words),
+    vector_unit=VectorUnit(size=4, word_bits=(32,), has_64_bit_lanes=False),
+    defaults=WORD_DEFAULTS,
+)
+TARGETS = [replace(VECTORS, without_vectors=WORDS)]

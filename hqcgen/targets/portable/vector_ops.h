@@ -1,19 +1,37 @@
 /* See vector.h. */
 
+typedef struct {
+    uint32_t right, left;
+} funnel;
+
+#if VECTOR_BYTES == 4
+/* A multiply-add is one instruction, where masking and joining are two. */
+INLINE vector vector_select(vector mask, vector a, vector b) { return b + mask * (b - a); }
+
+INLINE vector vector_join(vector a, vector mask, vector b) { return a - mask * b; }
+
+INLINE funnel funnel_of(uint32_t bits, int width) { return (funnel){bits, opaque(2u << (width - 1 - bits))}; }
+
+INLINE vector vector_funnel(vector low, vector high, funnel by, int width) {
+    return (void)width, (low >> by.right) + high * by.left;
+}
+#else
 INLINE vector vector_select(vector mask, vector a, vector b) { return b ^ (mask & (a ^ b)); }
 
-INLINE vector vector_splat_lane(vector v, int lane) { return vector_splat(v[lane]); }
+INLINE vector vector_join(vector a, vector mask, vector b) { return a | (mask & b); }
 
-typedef vector word_count; /* a mask: there are two words in a vector */
-
-INLINE word_count word_count_of(uint32_t words) { return vector_splat((uint8_t)mask_of_bit(words, 0)); }
-
-INLINE vector vector_word_window(vector low, vector high, word_count words) {
-    return vector_select(words, vector_window(low, high, 8), low);
-}
+INLINE funnel funnel_of(uint32_t bits, int width) { return (funnel){bits, (uint32_t)width - 1 - bits}; }
 
 /* Word by word: valgrind takes a vector shift's secret count for a secret address. */
-INLINE vector vector_secret_window(vector low, vector high, int bits) {
-    const uint64_t a = ((vector64)low)[0], b = ((vector64)low)[1], c = ((vector64)high)[0];
-    return (vector)(vector64){a >> bits | (b + b) << (63 - bits), b >> bits | (c + c) << (63 - bits)};
+INLINE vector vector_funnel(vector low, vector high, funnel by, int width) {
+    vector64 wide;
+    vector32 narrow;
+    UNROLLED
+    for (int i = 0; i < 4; i++) {
+        if (width == 32) narrow[i] = ((vector32)low)[i] >> by.right | ((vector32)high)[i] << 1 << by.left;
+        if (width == 64 && i < 2)
+            wide[i] = ((vector64)low)[i] >> by.right | ((vector64)high)[i] << 1 << by.left;
+    }
+    return width == 64 ? (vector)wide : (vector)narrow;
 }
+#endif

@@ -1,0 +1,64 @@
+"""Codes and rings other than HQC's, for kernels that are generated on their own."""
+
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
+
+from ..dsl import Field
+from ..errors import HqcgenError, pick
+from ..generators.codes import ReedSolomon
+from .scheme import Scheme
+
+_FIELD = ("modulus", "generator")
+_CODE = ("n", "k", *_FIELD, "first_root", "order")
+PARAMETERS: dict[str, tuple[str, ...]] = {
+    "gf_multiply": _FIELD,
+    **dict.fromkeys(("syndromes", "locator", "chien", "forney", "rs_encode"), _CODE),
+    **dict.fromkeys(("rs_decode", "rs_decode_batch"), (*_CODE, "flag")),
+    "ring_product": ("n", "weight"),
+}
+RING_SIZES, MOST_POSITIONS = range(2048, 65536), 1024
+
+
+def varied(scheme: Scheme, kernel: str, parameters: Mapping[str, str]) -> Scheme:
+    """What is not given stays as in HQC."""
+    if not parameters:
+        return scheme
+    scheme = copy(scheme)
+    scheme.parameters = dict(parameters)
+    if kernel == "ring_product":
+        scheme.n = _number(parameters, "n", scheme.n, RING_SIZES)
+        scheme.noise_weight = _number(parameters, "weight", scheme.noise_weight, range(1, MOST_POSITIONS + 1))
+    else:
+        scheme.code = replace(scheme.code, outer=_reed_solomon(scheme.code.outer, parameters))
+    return scheme
+
+
+def _reed_solomon(hqc: ReedSolomon, parameters: Mapping[str, str]) -> ReedSolomon:
+    field = hqc.field
+    if parameters.keys() & _FIELD:
+        modulus = _number(parameters, "modulus", field.modulus, range(0x100, 0x200))
+        generator = _number(parameters, "generator", 2, range(2, 256)) if "generator" in parameters else None
+        field = Field.of(modulus, generator)
+    length = _number(parameters, "n", hqc.length, range(3, 256))
+    orders = {"parity-first": False, "message-first": True}
+    return ReedSolomon(
+        field,
+        length,
+        _number(parameters, "k", hqc.dimension, range(1, length - 1)),
+        _number(parameters, "first_root", hqc.first_root, range(255)),
+        pick("order", parameters.get("order", "parity-first"), orders),
+        bool(_number(parameters, "flag", 1, range(2))),
+    )
+
+
+def _number(parameters: Mapping[str, str], name: str, default: int, allowed: range) -> int:
+    text = parameters.get(name, str(default))
+    try:
+        if (value := int(text, 0)) in allowed:
+            return value
+    except ValueError:
+        pass
+    raise HqcgenError(
+        f"{name} cannot be {text[:40]!r}; set it to an integer from {allowed[0]} to {allowed[-1]}"
+    )

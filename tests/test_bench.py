@@ -1,0 +1,82 @@
+import json
+
+import pytest
+
+from support import ROOT, assert_one_line_error, hqcgen_command, output_of
+
+
+def test_bench_races_a_peer(library, tmp_path):
+    built, peer = library("portable"), tmp_path / "peer.so"
+    output_of(
+        "gcc",
+        "-shared",
+        "-Wl,--whole-archive",
+        library("portable", spec="5.0").archive,
+        "-Wl,--no-whole-archive",
+        "-o",
+        peer,
+    )
+    arguments = ("bench", built.folder, "--peer", f"[rival]={peer}", "--rounds", 1, "--batch", 2)
+    measured = {
+        (m["contestant"], m["kind"], m["name"]): m
+        for m in json.loads(hqcgen_command(*arguments, "--json").stdout)["measurements"]
+    }
+    assert {
+        ("portable", "operation", "decaps"),
+        ("portable", "stage", "ring_product"),
+        ("[rival]", "peer", "decaps"),
+    } <= measured.keys()
+    assert all(m["cost"] > 0 and m["unit"] == "ns" for m in measured.values())
+    assert "[rival]" in hqcgen_command(*arguments).stdout
+    assert_one_line_error(
+        hqcgen_command("bench", built.folder, "--peer", f"x={ROOT / 'Makefile'}"), "not a shared library"
+    )
+    assert_one_line_error(
+        hqcgen_command("bench", library("neon").folder, "--peer", f"x={peer}"), "only on the native runner"
+    )
+
+
+@pytest.mark.parametrize(("target", "unit"), [("neon", "instructions"), ("hvx", "packets")])
+def test_bench_counts_under_qemu(library, target, unit):
+    done = hqcgen_command("bench", library(target).folder, "--batch", 2, "--json")
+    costs = {
+        m["name"]: m["cost"]
+        for m in json.loads(done.stdout)["measurements"]
+        if (m["kind"], m["unit"]) == ("operation", unit)
+    }
+    assert 0 < costs["rs_decode"] < costs["code_decode"] < costs["decaps_expanded"] < costs["decaps"]
+
+
+def variants(folder, *options):
+    found = json.loads(hqcgen_command("bench", folder, "--json", "--compare", *options).stdout)["variants"]
+    return {(variant["function"], variant["choice"]): variant for variant in found}
+
+
+def test_profiles_are_compared_stage_by_stage(library):
+    found = variants(library("neon").folder, "profile")
+    for stage in ("ring_product", "rm_decode", "sample_keys", "keccak"):
+        fast, compact = found[stage, "fast"], found[stage, "compact"]
+        assert 0 < compact["size"] < fast["size"]
+        assert 0 < fast["cost"] < compact["cost"]
+    assert 0 < found["ring_add", "compact"]["stack"] < found["ring_add", "fast"]["stack"]
+    assert "compact: stack" in hqcgen_command("bench", library("neon").folder, "--compare", "profile").stdout
+
+
+def test_a_knobs_values_are_compared(library):
+    folder = library("neon-pmull").folder
+    methods = variants(folder, "method")
+    assert methods["ring_product", "dense"]["cost"] < methods["ring_product", "sparse"]["cost"]
+    widths = variants(folder, "word_bits", "--set", "method=sparse")
+    assert widths["ring_product", "64"]["cost"] < widths["ring_product", "32"]["cost"]
+    assert {choice for _, choice in variants(folder, "arithmetic")} == {"carryless", "logarithms", "bits"}
+    assert_one_line_error(hqcgen_command("bench", folder, "--compare", "colour"), "'colour'", "method")
+
+
+def test_estimates_cover_the_hot_loops_on_two_cores(library):
+    done = hqcgen_command("bench", library("neon-pmull").folder, "--estimate", "--json")
+    found = {estimate["stage"]: estimate for estimate in json.loads(done.stdout)["estimates"]}
+    for stage in ("keccak", "ring_product"):
+        big, little = found[stage]["cycles"].values()
+        assert found[stage]["instructions"] / 8 < big < little
+        assert found[stage]["hot_loops"]
+    assert_one_line_error(hqcgen_command("bench", library("portable").folder, "--estimate"), "AArch64")
