@@ -27,7 +27,7 @@ lint: test-tools
 
 test-tools: .venv/tests
 	tools/need-packages qemu-user valgrind gcc g++ libc6-dev cmake pkgconf openssh-server openssh-client \
-		bochs bochs-sdl vgabios qemu-system-arm llvm-19
+		bochs bochs-sdl vgabios qemu-system-arm llvm-19 git
 
 $(BIN)/pip:
 	$(PYTHON) -c "import ensurepip" 2>/dev/null || tools/need-packages python3-venv

@@ -5,7 +5,7 @@ from hqcgen.runners.choice import CannotRunError, candidates, runner_for
 from hqcgen.targets import TARGETS
 from hqcgen.toolchain.kernels import Kernel
 from hqcgen.toolchain.library import library_kernels
-from hqcgen.toolchain.platforms import default_platform
+from hqcgen.toolchain.platforms import PLATFORMS, default_platform
 from hqcgen.toolchain.schedule_files import Schedules
 from hqcgen.tuning.judge import Judge
 from pages import DOCS, rewrite, table
@@ -26,8 +26,8 @@ def compare(judge: Judge) -> str:
 
 def main() -> None:
     rows = []
-    for target in TARGETS.values():
-        platform = default_platform([target])
+    places = [(default_platform([target]), target) for target in TARGETS.values()]
+    for platform, target in [*places, (PLATFORMS["cortex-m4"], PLATFORMS["cortex-m4"].target("portable"))]:
         try:
             runner = runner_for(candidates(None), platform, target)
         except CannotRunError:
@@ -37,7 +37,7 @@ def main() -> None:
                 Judge(Kernel(name, Scheme("5.0", level), target, platform, "kernel"), runner)
                 for level in LEVELS
             ]
-            rows.append([f"`{target.name}`", f"`{name}`", judges[0].unit, *map(compare, judges)])
+            rows.append([f"`{target.full_name}`", f"`{name}`", judges[0].unit, *map(compare, judges)])
     rewrite(
         DOCS / "tuning.md",
         {"results": table(["target", "kernel", "unit", *(f"HQC-{level}" for level in LEVELS)], rows)},

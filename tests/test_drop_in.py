@@ -164,14 +164,21 @@ def test_dist_writes_the_same_verified_archive_twice(tmp_path):
     assert {"lib/libhqc.a", "include/hqc.h", "share/doc/hqc/c-interface.md"} <= held
 
 
-def test_a_wheel_builds_in_an_empty_folder_with_no_compiler(library, tmp_path):
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_an_installed_copy_builds_in_an_empty_folder_with_no_compiler(library, origin, tmp_path):
     source, site, empty = (tmp_path / name for name in ("source", "site", "empty"))
     shutil.copytree(ROOT / "hqcgen", source / "hqcgen")
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
     pip = [sys.executable, "-m", "pip", "--quiet"]
-    output_of(*pip, "wheel", "--no-deps", "--no-build-isolation", source, "--wheel-dir", tmp_path)
-    output_of(*pip, "install", "--no-deps", "--no-index", "--target", site, *tmp_path.glob("*.whl"))
+    alone = ["--no-deps", "--no-index", "--no-build-isolation"]
+    if origin == "wheel":
+        output_of(*pip, "wheel", *alone, source, "--wheel-dir", tmp_path)
+    else:
+        output_of(
+            "sh", "-c", "git init && git add . && git -c user.name=t -c user.email=t commit -m t", cwd=source
+        )
+    output_of(*pip, "install", *alone, "--target", site, next(tmp_path.glob("*.whl"), f"git+file://{source}"))
     assert contents(site / "hqcgen").keys() >= {p for p in contents(ROOT / "hqcgen") if p.suffix != ".pyc"}
     empty.mkdir()
     environment = os.environ | {"PATH": "", "PYTHONPATH": str(site)}

@@ -25,7 +25,9 @@ def hqcgen(*arguments: str | Path) -> None:
 
 
 def anonymous(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-    return entry.replace(mtime=0, uid=0, gid=0, uname="", gname="", mode=0o755 if entry.isdir() else 0o644)
+    return entry.replace(
+        deep=False, mtime=0, uid=0, gid=0, uname="", gname="", mode=0o755 if entry.isdir() else 0o644
+    )
 
 
 def packed(folder: Path) -> bytes:

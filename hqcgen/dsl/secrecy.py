@@ -13,6 +13,7 @@ from .errors import SECRET_BRANCH, SECRET_INDEX, KernelError
 _NAME = r"[%@][\w.$-]+"
 _SINKS = {
     rf"(?:br i1|switch \w+|select i1) ({_NAME})": SECRET_BRANCH,
+    rf"({_NAME}) = icmp [a-z ]+ i\d+ ": SECRET_BRANCH,  # back ends branch on a scalar condition at will
     rf"(?:load|store) .*, ptr ({_NAME})(?:,|$)": SECRET_INDEX,
     rf"(?:extract|insert)element .*, i\d+ ({_NAME})$": SECRET_INDEX,
 }
@@ -20,7 +21,7 @@ _SINKS = {
 
 def require_constant_time(module: str) -> None:
     users, loads = defaultdict(list), {}
-    for name, text in re.findall(rf"^\s*({_NAME}) = (.*)$", module, re.MULTILINE):
+    for name, text in re.findall(r"^\s*(%\S+) = (.*)$", module, re.MULTILINE):
         operands = re.findall(_NAME, text)
         for operand in operands:
             users[operand].append(name)

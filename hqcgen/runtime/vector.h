@@ -48,6 +48,12 @@ INLINE vector vector_mask(uint32_t mask) { return (vector)((vector32){0} + mask)
 INLINE vector vector_equal(vector a, vector b) { return (vector)((vector8)a == (vector8)b); }
 INLINE vector16 vector16_equal(vector16 a, vector16 b) { return (vector16)(a == b); }
 
+INLINE vector16 vector16_splat(int value) {
+    /* LLVM cannot select this for Hexagon's scalar registers. */
+    if (VECTOR_BYTES == 4) return (vector16)vector_mask((uint16_t)value * 0x10001u);
+    return (vector16){0} + (uint16_t)value;
+}
+
 INLINE vector vector_count(void) {
     vector8 count;
     UNROLLED

@@ -25,6 +25,7 @@ _HEXAGON = {
     "sfinvsqrta": (0xFFE00080, 0x8BE00000),
     "vgather or vscatter": (0xFF000000, 0x2F000000),
 }
+_CONDITIONAL = re.compile(r"(j(?!mp)\w+|b\.?(eq|ne|hs|lo|mi|pl|hi|ls|ge|lt|gt|le)|[ct]bn?z)$")
 _DIVIDE_HELPER = re.compile(r"__\w*(div|mod)")
 
 
@@ -50,6 +51,10 @@ def variable_time_instructions(members: list[Member], platform: Platform) -> lis
     return findings
 
 
+def _destination(operands: str) -> int:
+    return int(operands.split()[-1].lstrip("#"), 0)
+
+
 def _suspects(code: bytes, architecture: str) -> Iterator[str]:
     if architecture == "hexagon":
         words = (
@@ -58,10 +63,13 @@ def _suspects(code: bytes, architecture: str) -> Iterator[str]:
         yield from (name for word in words for name, (mask, bits) in _HEXAGON.items() if word & mask == bits)
         return
     pattern, decoded = _DISASSEMBLERS[architecture][2], 0
-    for _, size, mnemonic, _ in disassembler(architecture).disasm_lite(code, 0):
+    for address, size, mnemonic, operands in disassembler(architecture).disasm_lite(code, 0):
         decoded += size
         if pattern.match(mnemonic):
             yield mnemonic
+        is_local = size == (4 if architecture == "aarch64" else 2)  # a longer jump may await its relocation
+        if is_local and _CONDITIONAL.match(mnemonic) and _destination(operands) == address + size:
+            yield f"{mnemonic} to the next instruction"  # which no trace would show
     if decoded < len(code):
         yield f"an instruction that cannot be decoded, {code[decoded : decoded + 8].hex()},"
 

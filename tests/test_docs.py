@@ -1,0 +1,60 @@
+"""Runs the commands and the code that the docs show, page by page, in a folder of its own.
+
+A block after `<!-- file: NAME -->` is saved under that name, and one after `<!-- not run: WHY -->` is left out.
+"""
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import ROOT, STRICT, output_of
+
+PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+BLOCK = re.compile(r"(?:<!-- (file|not run): ([^\n]*) -->\n)?```(\w*)\n(.*?)```", re.DOTALL)
+ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+
+
+def follow(page, folder, library):
+    for kind, name, language, text in BLOCK.findall(page.read_text()):
+        if kind == "file":
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_text(text)
+        elif kind == "not run":
+            continue
+        elif language == "c":  # declarations, which must agree with the header's
+            headers = f"-I{library('portable').folder}/include"
+            output_of("gcc", *STRICT, "-fsyntax-only", headers, "-include", "hqc.h", "-xc", "-", input=text)
+        else:
+            interpreter = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}[language]
+            output_of(*interpreter, text, cwd=folder, env=ENVIRONMENT)
+
+
+@pytest.mark.parametrize("name", [name for name, page in PAGES.items() if "```" in page.read_text()][1:])
+def test_a_page_works_as_written(name, library, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    follow(PAGES[name], tmp_path, library)
+
+
+@pytest.mark.full
+def test_the_readme_works_in_a_fresh_copy(library, tmp_path):
+    ignored = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info")
+    copy = shutil.copytree(ROOT, tmp_path / "copy", ignore=ignored)
+    readme = copy / "README.md"
+    readme.write_text(readme.read_text().replace("\nmake test ", "\n: "))  # which is running this
+    follow(readme, copy, library)
+
+
+def test_the_kernel_on_its_page_is_the_example():
+    assert (ROOT / "examples/checksums.py").read_text() in PAGES["kernels.md"].read_text()
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_somewhere(name):
+    page = PAGES[name]
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        headings = re.findall(r"^#+ (.*)", (page.parent / path if path else page).read_text(), re.MULTILINE)
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
