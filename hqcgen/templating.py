@@ -9,6 +9,7 @@ PACKAGE = Path(__file__).parent
 
 _environment = Environment(
     loader=FileSystemLoader(PACKAGE),
+    extensions=["jinja2.ext.do"],
     undefined=StrictUndefined,
     autoescape=select_autoescape(["html.j2"]),
     trim_blocks=True,

@@ -1,6 +1,6 @@
 """Runs the commands and the code that the docs show, page by page, in a folder of its own.
 
-A block after `<!-- file: NAME -->` is saved under that name, and one after `<!-- not run: WHY -->` is left out.
+A block after `<!-- file: NAME -->` is saved under that name. One after `<!-- not run: WHY -->` is not run.
 """
 
 import os

@@ -15,7 +15,7 @@ from .arithmetic import Arithmetic, Planes, offered_arithmetic
 from .builder import Builder
 from .errors import KernelError
 from .field import Field
-from .vectors import Integers, Mask, Secret, Vector, common_length, where
+from .vectors import Integers, Mask, Secret, Vector, common_length, iterate, where
 
 if TYPE_CHECKING:
     from .matrix import Product
@@ -151,6 +151,10 @@ class Symbols(Vector):
     def inverse(self) -> Symbols:
         """a^254, which is zero for zero."""
         a = stage("inverse", self)
+        if not self.space.builder.unrolls_vectors and not self.space.is_batch:  # more products, in less code
+            return iterate(
+                "inverse", 7, lambda power: ((power * a).frobenius(1),), self.space.constant([1] * a.length)
+            )
         a3 = stage("inverse", a * a.frobenius(1))
         a15 = stage("inverse", a3 * a3.frobenius(2))
         a63 = stage("inverse", a3 * a15.frobenius(2))

@@ -1,6 +1,6 @@
 """Keccak-f[1600], for one state and for several side by side."""
 
-from ..dsl import Knobs, powers_of_two
+from ..dsl import Knobs
 from ..signatures import Parameter, Signature
 from ..templating import render
 from .program import Program, VectorUnit
@@ -54,7 +54,7 @@ def keccak(unit: VectorUnit, knobs: Knobs) -> Program:
         constants=round_constants(),
         moves=moves(),
         by_plane=knobs.choose("round_order", ("by_plane", "by_step")) == "by_plane",
-        rounds_per_turn=knobs.choose("rounds_per_turn", powers_of_two(4), 2),
+        rounds_per_turn=knobs.choose("rounds_per_turn", (1, 2, 4, 8), 2),
     )
     one = Parameter("state", "inout", 200, "uint64_t", 8)
     many = Parameter(

@@ -52,12 +52,15 @@ def samplers(sampling: Sampling, unit: VectorUnit, knobs: Knobs) -> Program:
     spare = sampling.first_draws - weight
     if sampling.block_bytes and spare > weight:
         raise ValueError("the key sampler needs more than two reads for a vector")
+    is_rolled = knobs.rolls_loops()
+    block = knobs.choose("compare_block", (1, 2, 4, 8), None, is_inert=is_rolled)
     source = render(
         "generators/templates/samplers.c.j2",
         sampling=sampling,
         spare=spare,
         draws=draws,
-        is_rolled=knobs.rolls_loops(),
+        is_rolled=is_rolled,
+        block=1 if is_rolled else block,
     )
 
     def positions(name: str, length: int) -> Parameter:

@@ -15,6 +15,7 @@ INLINE void copy_and_pad(uint8_t *to, size_t padded_size, const uint8_t *from, s
 /* `to` is an ALIGNED_BYTES buffer. */
 INLINE void add_bytes(uint8_t *to, const uint8_t *from, int size) {
     const int whole = size / VECTOR_BYTES;
+    STREAMING
     for (int i = 0; i < whole; i++) ((vector *)to)[i] ^= vector_load(from + i * VECTOR_BYTES);
     if (size % VECTOR_BYTES) ((vector *)to)[whole] ^= vector_load_span(from, size, whole * VECTOR_BYTES);
 }
@@ -22,8 +23,9 @@ INLINE void add_bytes(uint8_t *to, const uint8_t *from, int size) {
 /* All ones if the buffers differ anywhere. They hold a vector at least. */
 INLINE uint32_t mask_if_different(const uint8_t *a, const uint8_t *b, size_t size) {
     vector difference = vector_load(a + size - VECTOR_BYTES) ^ vector_load(b + size - VECTOR_BYTES);
-    for (size_t i = 0; i + VECTOR_BYTES < size; i += VECTOR_BYTES)
-        difference |= vector_load(a + i) ^ vector_load(b + i);
+    STREAMING
+    for (size_t i = 0; i < (size - 1) / VECTOR_BYTES; i++)
+        difference |= vector_load(a + i * VECTOR_BYTES) ^ vector_load(b + i * VECTOR_BYTES);
     UNROLLED
     for (int half = VECTOR_BYTES / 2; half >= 2; half /= 2)
         difference |= vector_window(difference, difference, half);
@@ -40,10 +42,11 @@ INLINE void select_bytes(uint8_t *out, uint32_t mask, const uint8_t *chosen, con
 
 INLINE void clear_bytes_if(uint32_t mask, uint8_t *bytes, size_t size) {
     const uint8_t kept = (uint8_t)~mask;
-    size_t i = 0;
-    for (; i + VECTOR_BYTES <= size; i += VECTOR_BYTES)
+    const size_t whole = size - size % VECTOR_BYTES;
+    STREAMING
+    for (size_t i = 0; i < whole; i += VECTOR_BYTES)
         vector_store(bytes + i, vector_load(bytes + i) & vector_mask(~mask));
-    for (; i < size; i++) bytes[i] &= kept;
+    for (size_t i = whole; i < size; i++) bytes[i] &= kept;
 }
 
 #endif

@@ -16,6 +16,11 @@
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLLED_BY(count) PRAGMA(unroll count)
+#ifdef __OPTIMIZE_SIZE__
+#define STREAMING ROLLED
+#else
+#define STREAMING UNROLLED_BY(4) /* for a loop whose body is little more than a load and a store */
+#endif
 #define ROLLED _Pragma("clang loop unroll(disable)")
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))

@@ -39,9 +39,6 @@ typedef vector8 vector;
 typedef vector unaligned_vector __attribute__((aligned(1)));
 
 INLINE vector vector_load(const void *from) { return *(const unaligned_vector *)from; }
-INLINE vector vector_load_at(const vector *from, int bytes) {
-    return vector_load((const uint8_t *)from + bytes);
-}
 INLINE void vector_store(void *to, vector v) { *(unaligned_vector *)to = v; }
 INLINE vector vector_splat(uint8_t byte) { return (vector)((vector8){0} + byte); }
 INLINE vector vector_mask(uint32_t mask) { return (vector)((vector32){0} + mask); }
@@ -97,14 +94,16 @@ INLINE vector vector_load_span(const uint8_t *span, int size, int at) {
 }
 
 /* The library never calls the C library with secrets: lazy binding would save them far down the stack. */
-INLINE void copy_bytes(void *to, const void *from, size_t size) {
+INLINE void copy_bytes(void *restrict to, const void *restrict from, size_t size) {
     uint8_t *const out = to;
     const uint8_t *const in = from;
     if (size < VECTOR_BYTES) {
         for (size_t i = 0; i < size; i++) out[i] = in[i];
         return;
     }
-    for (size_t i = 0; i + VECTOR_BYTES < size; i += VECTOR_BYTES) vector_store(out + i, vector_load(in + i));
+    STREAMING
+    for (size_t i = 0; i < (size - 1) / VECTOR_BYTES; i++)
+        vector_store(out + i * VECTOR_BYTES, vector_load(in + i * VECTOR_BYTES));
     vector_store(out + size - VECTOR_BYTES, vector_load(in + size - VECTOR_BYTES));
 }
 
@@ -114,16 +113,30 @@ INLINE void zero_bytes(void *to, size_t size) {
         for (size_t i = 0; i < size; i++) out[i] = 0;
         return;
     }
-    for (size_t i = 0; i + VECTOR_BYTES < size; i += VECTOR_BYTES) vector_store(out + i, (vector){0});
+    STREAMING
+    for (size_t i = 0; i < (size - 1) / VECTOR_BYTES; i++) vector_store(out + i * VECTOR_BYTES, (vector){0});
     vector_store(out + size - VECTOR_BYTES, (vector){0});
 }
 
 #include "vector_ops.h"
 
-/* Finishes a value here. A target defines it if its compiler would otherwise regroup sums until they spill.
- */
+/* Hints that a target may define, to keep its compiler from regrouping a sum, moving the end of a value's
+ * computation, or folding a pointer's offset into each later address. */
+#ifndef XOR3
+#define XOR3(a, b, c) ((a) ^ (b) ^ (c))
+#endif
 #ifndef SETTLE
 #define SETTLE(v) (void)(v)
 #endif
+#ifndef ANCHOR
+#define ANCHOR(pointer) (void)(pointer)
+#endif
+
+/* Vector `index` of those that start a constant number of bytes from `base`. */
+INLINE vector vector_load_at(const void *base, int bytes, int index) {
+    const uint8_t *start = (const uint8_t *)base + bytes;
+    if (bytes % 8) ANCHOR(start);
+    return vector_load(start + (ptrdiff_t)index * VECTOR_BYTES);
+}
 
 #endif

@@ -54,6 +54,12 @@ SHA3 = replace(
     rank=12,
     cpu_features=("pmull", "sha3"),
     compiler_flags=("-march=armv8-a+aes+sha3",),
-    defaults={**DEFAULTS, "one_state": "lanes", "rounds_per_turn": 4, "scatter_together": 2},
+    defaults={
+        **DEFAULTS,
+        "one_state": "lanes",
+        "rounds_per_turn": 8,
+        "scatter_together": 2,
+        "toom_unroll": 8,
+    },
 )
 TARGETS = [NEON, PMULL, SHA3]

@@ -4,6 +4,7 @@ from ...dsl import COLUMN, Builder, Value, compute_together, unroll_knob, unroll
 
 DEFAULTS: dict[str, Value] = {
     "lanes": 2,
+    "compare_block": 8,
     "schoolbook_length": 4,
     "shifter_unroll": 64,
     "scatter_tile": 16,

@@ -8,6 +8,7 @@ INLINE vector vector_select(vector mask, vector a, vector b) {
     return b;
 }
 
+#define ANCHOR(pointer) __asm__("" : "+r"(pointer)) /* an offset in a load must be small, or aligned */
 #define SETTLE(v) __asm__ volatile("" : "+w"(v))
 
 INLINE vector vector_splat_lane(vector v, int lane) { return vector_splat(v[lane]); }
@@ -56,6 +57,7 @@ INLINE vector vector_clmul(vector a, vector b, int halves) {
         __asm__ volatile(text : "=w"(result) : __VA_ARGS__);                                                 \
         result;                                                                                              \
     })
+#define XOR3(a, b, c) ((vector)xor3_lanes(a, b, c))
 #define xor3_lanes(a, b, c) SHA3_STEP("eor3 %0.16b, %1.16b, %2.16b, %3.16b", "w"(a), "w"(b), "w"(c))
 #define xor_rotated_lanes(a, b) SHA3_STEP("rax1 %0.2d, %1.2d, %2.2d", "w"(a), "w"(b))
 #define rotated_xor_lanes(a, b, bits)                                                                        \
