@@ -3,16 +3,19 @@
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from hqcgen.progress import Progress
 from hqcgen.runners.harness import Harness
+from hqcgen.runners.hexagon_sim import hosted
 from hqcgen.runners.qemu import plugin_unit
 from hqcgen.toolchain.installed import Installed
 from hqcgen.toolchain.library import Configuration, in_parallel, runtime_units
 from hqcgen.toolchain.objects import Unit, code_flags
 from hqcgen.toolchain.package import build_library
 from hqcgen.toolchain.platforms import PLATFORMS
+from hqcgen.toolchain.tools import ZIG_FOLDER
 
 ROOT, TOOLS = Path(__file__).parent.parent, Path(sys.executable).parent
 TIDY = [TOOLS / "clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
@@ -48,6 +51,8 @@ def main(scratch: Path) -> bool:
         library = build_library(configuration, scratch / name, fastrpc=name == "hexagon")
         units += [unit for unit in library.units if unit.main.endswith(".c")]
         units.append(Harness.of_library(Installed(scratch / name)).unit)
+    musl = [f"-isystem{ZIG_FOLDER}/lib/libc/include/{name}-musl" for name in ("hexagon-linux", "generic")]
+    units.append(replace(hosted(Harness.of_library(Installed(scratch / "hexagon"))), flags=tuple(musl)))
     for name in ("aarch64-android", "aarch64-macos", "aarch64-windows"):
         platform = PLATFORMS[name]
         units += runtime_units(Configuration(platform, tuple(platform.targets), "5.1", (1,)))

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..templating import sources
+from ..toolchain.objects import Unit
 from ..toolchain.platforms import Platform
 from ..toolchain.tools import run
 from .harness import Harness
@@ -19,6 +20,13 @@ def _sdk_programs() -> Path | None:
     root = os.environ.get("HEXAGON_SDK_ROOT")
     found = Path(root).absolute().glob("tools/HEXAGON_Tools/*/Tools/bin/hexagon-sim") if root else ()
     return max((path.parent for path in found), default=None)
+
+
+def hosted(harness: Harness) -> Unit:
+    """The harness over a C library, in place of Linux."""
+    return replace(
+        harness.unit, files={**harness.unit.files, "system.h": sources("runners/hosted.h")["hosted.h"]}
+    )
 
 
 class HexagonSim(Runner):
@@ -54,10 +62,7 @@ class HexagonSim(Runner):
         assert programs is not None
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
-            replace(
-                harness.unit,
-                files={**harness.unit.files, "system.h": sources("runners/hosted.h")["hosted.h"]},
-            ).write(folder)
+            hosted(harness).write(folder)
             clang = (programs / "hexagon-clang", "-mv66", "-mhvx", "-mhvx-length=128B", "-O2")
             # Without -fPIC, LLVM 21 can relocate the wrong half of a duplex instruction.
             run("hexagon-clang", [*clang, "-fPIC", "-c", harness.unit.main, "-o", "harness.o"], folder)

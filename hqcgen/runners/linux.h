@@ -69,13 +69,13 @@ enum { HWCAP = 16, PMULL_BIT = 4, SHA3_BIT = 17 };
 
 int sysctlbyname(const char *name, int *has_sha3) {
     (void)name;
-    *has_sha3 = getauxval(HWCAP) >> SHA3_BIT & 1;
+    *has_sha3 = (int)(getauxval(HWCAP) >> SHA3_BIT & 1);
     return 0;
 }
 
 int IsProcessorFeaturePresent(unsigned feature) {
     enum { SHA3 = 64 };
-    return getauxval(HWCAP) >> (feature == SHA3 ? SHA3_BIT : PMULL_BIT) & 1;
+    return (int)(getauxval(HWCAP) >> (feature == SHA3 ? SHA3_BIT : PMULL_BIT) & 1);
 }
 #endif
 

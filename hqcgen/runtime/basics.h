@@ -24,7 +24,7 @@
 #define ROLLED _Pragma("clang loop unroll(disable)")
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define MAX(a, b) ((a) + ((b) > (a)) * ((b) - (a)))
 #define CEIL_DIV(a, b) (((a) + (b) - 1) / (b))
 
 /* Hides a value from the optimiser, which could otherwise turn a mask back into a branch. */

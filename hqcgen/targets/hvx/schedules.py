@@ -7,6 +7,7 @@ from ...dsl import COLUMN, Builder, Value, compute_together, unroll_knob, unroll
 DEFAULTS: dict[str, Value] = {
     "rounds_per_turn": 1,
     "lanes": 16,
+    "compare_block": 4,
     "worthwhile_lanes": 3,
     "shifter_unroll": 32,
 }

@@ -60,6 +60,7 @@ SHA3 = replace(
         "rounds_per_turn": 8,
         "scatter_together": 2,
         "toom_unroll": 8,
+        "inlined_length": 10,
     },
 )
 TARGETS = [NEON, PMULL, SHA3]

@@ -8,7 +8,8 @@ from ...dsl import Machine, Primitive
 from ...generators.program import VectorUnit
 from ..target import Target
 from .schedules import DEFAULTS, WORD_DEFAULTS, schedule
-from .words import ONES, in_words
+from .word_pass import in_words
+from .words import ONES
 
 
 def _shift_right(_: Sequence[int]) -> str:
