@@ -1,4 +1,4 @@
-"""Regenerates the tables of docs/arm.md."""
+"""Regenerates the tables of docs/arm.md and docs/compact.md."""
 
 from hqcgen.bench.estimates import CORES
 from hqcgen.hqc.scheme import LEVELS, REVISIONS

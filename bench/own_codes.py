@@ -1,7 +1,7 @@
 """Regenerates the table of docs/own-codes.md."""
 
 from hqcgen.bench.workloads import kernel_call
-from hqcgen.hqc.parameters import varied
+from hqcgen.hqc.own_codes import varied
 from hqcgen.hqc.scheme import Scheme
 from hqcgen.runners.choice import candidates, runner_for
 from hqcgen.targets import TARGETS

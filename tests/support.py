@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import hqcgen
-from hqcgen.hqc.parameters import varied
+from hqcgen.hqc.own_codes import varied
 from hqcgen.hqc.scheme import LEVELS, REVISIONS, Scheme
 from hqcgen.progress import Progress
 from hqcgen.runners.backend import Backend

@@ -60,9 +60,11 @@ def test_the_example_is_tuned_generated_and_verified(target, tmp_path):
 
 
 EVERY_OPERATION = """
-    space.output("scaled", 3 * a + b[7] + space.constant(range(20)))
+    space.output("scaled", space.constant(3) * a + b[7] + space.constant(range(20)) + space.zero() * a)
     space.output("joined", a[-3:].followed_by(b[2:22]).followed_by(a[0]))
-    space.output("chosen", where((a != b) & ~(a == 1) | b.is_zero(), a.inverse(), b.frobenius(1)))
+    is_inverted = (a != b) & ~(a == 1) | b.is_zero()
+    nothing = iterate("twice", 2, lambda s, c: (s + a + 1 + c, c), a * b, b[0]) + a * b
+    space.output("chosen", nothing + where(is_inverted, a.inverse(), b.frobenius(1)))
     space.output("none", where(a.is_all_zero(), space.one(), (Matrix(lambda i, j: 1, 1) @ b).stored("x")))
 def reference(a, b):
     chosen = [FIELD.power(x, -1) if (x != y and x != 1) or not y else FIELD.power(y, 2) for x, y in zip(a, b)]
@@ -100,6 +102,12 @@ RAW = '    raw = builder.input("raw", 256)\n    builder.output("c", lambda x, _:
         (RAW.format("raw[x, 0] if raw[0, 0] == 1 else 0"), ["line 9", "where(mask"]),
         ("    a + b[:5]", ["line 8", "5 and 20"]),
         ('    space.output("int", a)', ["line 8", "'int'"]),
+        ('    iterate("p", 3, lambda s: (s * a,), space.one())', ["scalar 20 long"]),
+        ('    iterate("p", 3, lambda s: (s.inverse(),), a)', ["cannot use", "inverse"]),
+        ('    a + Space(builder, Field(0x11B, 3)).input("c", 20)', ["two Spaces"]),
+        ('    space.input("c", 10**6)', ["1 to 1024"]),
+        ('    stage("m", Matrix(lambda i, j: -1, 2) @ a)', ["(0, 0)", "-1"]),
+        ("    raise SystemExit(0)", ["line 8"]),
         ("    pass", ["no output"]),
         ("    oops", ["line 8", "NameError"]),
         ("    (", ["mine.py", "SyntaxError"]),

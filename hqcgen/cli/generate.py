@@ -2,15 +2,15 @@ from pathlib import Path
 
 import click
 
-from ..dsl import KnobError
+from ..dsl import UnknownKnobError
 from ..errors import pick
-from ..hqc.parameters import PARAMETERS, varied
+from ..hqc.own_codes import PARAMETERS, varied
 from ..hqc.scheme import Scheme
 from ..targets import Profile
 from ..toolchain.kernels import Kernel, find_kernel
 from ..toolchain.output import write_files
 from ..toolchain.schedule_files import Schedules
-from ..toolchain.standalone import EMITTERS, kernel_files
+from ..toolchain.standalone import EMITTERS, LoneFiles
 from . import options
 
 
@@ -58,15 +58,17 @@ def generate(
     parameters = {
         key: settings.pop(key) for key in PARAMETERS.get(name, ()) if key in settings and not user_kernel
     }
+    if parameters and schedules:
+        raise click.UsageError("schedules are for HQC's own sizes; with parameters, set knobs with --set")
     scheme = varied(Scheme(spec, level), name, parameters)
     stem = f"{prefix}{'' if parameters or user_kernel else level}_{target.symbol}_kernel"
     kernel = Kernel(name, scheme, target, chosen, stem, profile=profile, user_kernel=user_kernel)
     try:
         generated = Schedules.given(schedules).apply(kernel, settings)
-    except KnobError as error:
-        if user_kernel or name not in PARAMETERS or not str(error).startswith("unknown"):
+    except UnknownKnobError as error:
+        if user_kernel or name not in PARAMETERS:
             raise
-        raise KnobError(f"{error}; or from the parameters {', '.join(PARAMETERS[name])}") from error
-    files = kernel_files(generated, forms)
+        raise UnknownKnobError(f"{error}; or from the parameters {', '.join(PARAMETERS[name])}") from error
+    files = LoneFiles(generated, prefix).files(forms)
     write_files(out, files)
     click.echo("\n".join(f"Wrote {out / file}" for file in files))

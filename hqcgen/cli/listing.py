@@ -1,6 +1,6 @@
 import click
 
-from ..hqc.parameters import PARAMETERS
+from ..hqc.own_codes import PARAMETERS
 from ..hqc.scheme import DEFAULT_REVISION, Scheme
 from ..runners.choice import LOCAL
 from ..targets import TARGETS

@@ -2,7 +2,7 @@
 
 from .blocks import Blocks
 from .builder import MOST_BUFFERS, Builder, Port
-from .errors import SECRET_BRANCH, SECRET_INDEX, KernelError, KnobError
+from .errors import SECRET_BRANCH, SECRET_INDEX, KernelError, KnobError, UnknownKnobError
 from .field import Field
 from .knobs import Knob, Knobs, Value, powers_of_two
 from .machine import Carrier, Instruction, Machine, Primitive, constant, shufflevector
@@ -39,6 +39,7 @@ __all__ = [
     "Space",
     "Stage",
     "Symbols",
+    "UnknownKnobError",
     "Value",
     "Vector",
     "compute_together",

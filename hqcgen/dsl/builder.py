@@ -17,11 +17,12 @@ from .stages import COLUMN, GROUP, LANE, ROW, VECTOR, Stage, X
 
 Definition = Callable[..., hl.Expr | list[hl.Expr]]
 MOST_BUFFERS, LONGEST_BUFFER = 6, 32768
-# Of C and C++, those that someone might call a buffer.
+# Words of C and C++ that someone might call a buffer, and one that the header uses.
 _RESERVED = re.compile(
-    "auto|bool|break|case|char|class|const|default|delete|do|double|else|enum|float|for|if|inline|int|long|"
-    "new|operator|private|public|register|restrict|return|short|signed|static|struct|switch|template|this|"
-    "union|unsigned|void|while|and|or|not|xor"
+    r"auto|bool|break|case|catch|char|class|const|continue|default|delete|do|double|else|enum|export|extern|"
+    r"false|float|for|friend|goto|if|inline|int|long|namespace|new|operator|private|public|register|restrict|"
+    r"return|short|signed|sizeof|static|struct|switch|template|this|throw|true|try|typedef|union|unsigned|"
+    r"using|virtual|void|volatile|while|and|or|not|xor|\w+_t|stack"
 )
 
 

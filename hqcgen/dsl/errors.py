@@ -9,5 +9,9 @@ class KnobError(KernelError):
     """A knob that does not exist, or a value that it does not offer."""
 
 
+class UnknownKnobError(KnobError):
+    pass
+
+
 SECRET_BRANCH = "a branch would depend on a secret; compute both sides, and choose with where(mask, a, b)"
 SECRET_INDEX = "an address would depend on a secret; write symbols.looked_up(table), which reads every entry"

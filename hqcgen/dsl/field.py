@@ -37,7 +37,7 @@ class Field:
         return self._powers[exponent % 255]
 
     def power(self, a: int, exponent: int) -> int:
-        return self.alpha(self._logarithms[a] * exponent) if a else 0
+        return self.alpha(self._logarithms[a] * exponent) if a else int(exponent == 0)
 
     @cached_property
     def _powers(self) -> list[int]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import TypeVar
 
-from .errors import KnobError
+from .errors import KnobError, UnknownKnobError
 
 Value = int | str
 V = TypeVar("V", int, str)
@@ -47,7 +47,7 @@ class Knobs:
         for name in self._settings:
             if name not in self.declared:
                 choices = f"choose from {', '.join(self.declared)}" if self.declared else "there are none"
-                raise KnobError(f"unknown knob {name!r}; {choices}")
+                raise UnknownKnobError(f"unknown knob {name!r}; {choices}")
 
 
 def powers_of_two(up_to: int) -> list[int]:

@@ -9,8 +9,11 @@ import halide as hl
 import numpy as np
 
 from .arithmetic import Planes
+from .errors import KernelError
 from .knobs import powers_of_two
-from .symbols import Symbols, stage
+from .symbols import LONGEST_VECTOR, Symbols, stage
+
+_MOST_ENTRIES = 65536
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,10 @@ class Product:
     def stored(self, name: str) -> Symbols:
         space = self.vector.space
         builder, arithmetic = space.builder, space.arithmetic
+        if not 0 < self.matrix.rows <= min(LONGEST_VECTOR, _MOST_ENTRIES // self.vector.length):
+            raise KernelError(
+                f"a matrix takes 1 to {LONGEST_VECTOR} rows, and at most {_MOST_ENTRIES} entries"
+            )
         fold = self._choose_fold(name)
         length, steps = self.matrix.rows * fold, -(-self.vector.length // fold)
         table = builder.table(self._folded(fold, steps))
@@ -86,7 +93,9 @@ class Product:
         def factors(lane: int, step: int) -> list[int]:
             row, column = lane // fold, step * fold + lane % fold
             inside = row < self.matrix.rows and column < self.vector.length
-            return space.arithmetic.constant_factors(self.matrix.entry(row, column) if inside else 0)
+            if (entry := self.matrix.entry(row, column) if inside else 0) not in range(256):
+                raise KernelError(f"entry ({row}, {column}) of a matrix is {entry!r}, not from 0 to 255")
+            return space.arithmetic.constant_factors(entry)
 
         lanes = range(space.builder.machine.padded(self.matrix.rows * fold * space.spacing) // space.spacing)
         return np.array([[factors(lane, step) for lane in lanes] for step in range(steps)]).transpose(0, 2, 1)

@@ -15,10 +15,12 @@ from .arithmetic import Arithmetic, Planes, offered_arithmetic
 from .builder import Builder
 from .errors import KernelError
 from .field import Field
-from .vectors import Integers, Mask, Secret, Vector, common_length, iterate, where
+from .vectors import CONSTANT, Integers, Mask, Secret, Vector, common_length, iterate, where
 
 if TYPE_CHECKING:
     from .matrix import Product
+
+LONGEST_VECTOR = 1024  # its code is unrolled
 
 
 class Form(Enum):
@@ -48,13 +50,19 @@ class Space:
         return Symbols(self, length, lambda x: [at(x)])
 
     def input(self, name: str, length: int) -> Symbols:
-        image = self.builder.input(name, length * self.spacing)
+        image = self.builder.input(name, _checked(length) * self.spacing)
         entered = self.symbols(length, lambda x: self.arithmetic.enter(image[x, 0]))
         return entered if self.is_batch and length > 1 else stage(name, entered.as_scalar_if_lone())
 
     def output(self, name: str, value: Symbols | Product) -> None:
         symbols = value if isinstance(value, Symbols) else stage(name, value)
+        self.require_own(symbols)
         self.builder.output(name, lambda x, _: self.arithmetic.leave(symbols.at(x)), symbols.extent)
+
+    def require_own(self, vector: Vector) -> None:
+        """Another Space may hold the same symbol as another byte."""
+        if vector.space is not self:
+            raise KernelError("symbols of two Spaces cannot meet; use one Space for the whole kernel")
 
     def monomial(self, degree: int) -> Symbols:
         one = hl.u8(self.arithmetic.stored[1])
@@ -64,16 +72,16 @@ class Space:
         """A public scalar, or a public vector."""
         stored = [self.arithmetic.stored[element] for element in _bytes(elements)]
         if len(stored) == 1:
-            return self.symbols(1, lambda _: self.builder.primitives.carriers.opaque(hl.u8(stored[0])))
+            return stage(CONSTANT, self.symbols(1, lambda _: hl.u8(stored[0])))
         lanes = np.repeat(stored, self.spacing)
         table = self.builder.table(np.resize(lanes, self.builder.machine.padded(len(lanes))))
-        return self.symbols(len(stored), lambda x: table[x])
+        return self.symbols(_checked(len(stored)), lambda x: table[x])
 
     def zero(self) -> Symbols:
-        return self.symbols(1, lambda _: hl.u8(0))
+        return self.constant(0)
 
     def one(self) -> Symbols:
-        return stage("one", self.symbols(1, lambda _: hl.u8(self.arithmetic.stored[1])))
+        return self.constant(1)
 
     def counter(self) -> Integers:
         return Integers(self, 1, lambda _: [hl.u8(0)])
@@ -112,7 +120,7 @@ class Symbols(Vector):
         return Vector.stored(self.like(self), name)
 
     def _operand(self, other: Symbols | int) -> Symbols:
-        return other if isinstance(other, Symbols) else stage("constant", self.space.constant(other))
+        return other if isinstance(other, Symbols) else self.space.constant(other)
 
     def __add__(self, addend: Symbols | int) -> Symbols:
         other = self._operand(addend)
@@ -226,21 +234,28 @@ class Symbols(Vector):
                 else in_lanes(x / self.space.spacing < self.length - start, symbol)
             )
 
-        return self.space.symbols(stop - start, at).as_scalar_if_lone()
+        return self.space.symbols(_checked(stop - start), at).as_scalar_if_lone()
 
     def followed_by(self, tail: Symbols) -> Symbols:
+        self.space.require_own(tail)
         in_lanes = self.space.builder.primitives.in_lanes
 
         def at(x: hl.Expr) -> hl.Expr:
             index, head, rest = x / self.space.spacing, self._from(0, x), tail._from(-self.length, x)
             return in_lanes(index < self.length, head) | in_lanes(index >= self.length, rest)
 
-        return self.space.symbols(self.length + tail.length, at)
+        return self.space.symbols(_checked(self.length + tail.length), at)
 
 
 def stage(name: str, value: Symbols | Product) -> Symbols:
     """Computes a value once, under a name that schedules and knobs refer to."""
     return value.stored(name)
+
+
+def _checked(length: int) -> int:
+    if not 0 < length <= LONGEST_VECTOR:
+        raise KernelError(f"a vector takes 1 to {LONGEST_VECTOR} symbols, not {length}")
+    return length
 
 
 def _bytes(elements: int | Sequence[int]) -> bytes:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING, NoReturn, Self, TypeVar
 
 import halide as hl
@@ -15,6 +15,8 @@ from .stages import X
 
 if TYPE_CHECKING:
     from .symbols import Space
+
+CONSTANT = "constant"  # the name of a stage that reads nothing
 
 
 class Secret:
@@ -91,6 +93,8 @@ V = TypeVar("V", bound=Vector)
 
 def common_length(*operands: Vector | Mask) -> int:
     """A scalar goes with any length."""
+    for a, b in pairwise(operand for operand in operands if isinstance(operand, Vector)):
+        a.space.require_own(b)
     lengths = {operand.length for operand in operands} - {1}
     if len(lengths) > 1:
         found = " and ".join(map(str, sorted(lengths)))
@@ -112,7 +116,8 @@ def where(mask: Mask, chosen: V, otherwise: V) -> V:
 
 def iterate(name: str, count: int, step: Callable[..., tuple[Vector, ...]], first: V, *others: Vector) -> V:
     """Applies `step` to the state `count` times, and returns the first part of the state."""
-    start: list[Vector] = [first, *others]
+    first, builder = first.like(first), first.space.builder
+    start: list[Vector] = [first, *(part.like(part) for part in others)]
 
     def unpack(read: Callable[[hl.Expr], Planes]) -> list[Vector]:
         rows = iter(range(sum(len(part.planes(X)) for part in start)))
@@ -120,14 +125,26 @@ def iterate(name: str, count: int, step: Callable[..., tuple[Vector, ...]], firs
         return [part._reading(_selector(read, own)) for part, own in zip(start, owned, strict=True)]
 
     def advance(read: Callable[[hl.Expr], Planes], x: hl.Expr) -> Planes:
-        updated = zip(step(*unpack(read)), start, strict=True)
-        return [plane for new, old in updated for plane in new.like(old).planes(x)]
+        stages = len(builder.stages("*"))
+        updated = step(*unpack(read))
+        if not isinstance(updated, tuple) or len(updated) != len(start):
+            raise KernelError(f"the step of {name} must return a tuple, with the state's {len(start)} parts")
+        if any(stage.name != CONSTANT for stage in builder.stages("*")[stages:]):
+            raise KernelError(
+                f"the step of {name} cannot use stage, inverse, looked_up, is_all_zero or a Matrix"
+            )
+        for new, old in zip(updated, start, strict=True):
+            if common_length(new, old) != old.length:
+                raise KernelError(
+                    f"the step of {name} makes a scalar {new.length} long; start it at that length"
+                )
+        return [plane for new, old in zip(updated, start, strict=True) for plane in new.like(old).planes(x)]
 
     def initial(x: hl.Expr) -> Planes:
         return [plane for part in start for plane in part.planes(x)]
 
     lengths = [part.extent for part in start for _ in part.planes(X)]
-    read = first.space.builder.iterate(name, initial, advance, lengths, count)
+    read = builder.iterate(name, initial, advance, lengths, count)
     return first._reading(_selector(read, list(range(len(first.planes(X))))))
 
 

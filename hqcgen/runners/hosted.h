@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { READ, WRITE, GETRANDOM, GUARD_BYTES = 65536 };
+enum { READ, WRITE, GETRANDOM };
+enum { GUARD_BYTES = 65536 };
 
 static long system_call(long number, long a, long b, long c, long d, long e) {
     (void)number, (void)a, (void)b, (void)c, (void)d, (void)e;
@@ -29,8 +30,8 @@ static int transfer(long direction, const void *data, size_t size) {
 }
 
 static uint8_t *map_guarded(size_t size) {
-    enum { ALIGNMENT = 128 };
-    uint8_t *const memory = malloc(size + ALIGNMENT);
+    enum { ALIGNMENT = 128, LARGEST = 1 << 30 };
+    uint8_t *const memory = size > LARGEST ? NULL : malloc(size + ALIGNMENT);
     if (!memory) leave(3);
     return memory + (0 - (uintptr_t)memory) % ALIGNMENT;
 }

@@ -10,7 +10,7 @@ from typing import Any
 from ..dsl import Value
 from ..errors import HqcgenError
 from ..hqc import interface
-from ..hqc.parameters import varied
+from ..hqc.own_codes import varied
 from ..hqc.scheme import Scheme
 from ..signatures import Signature
 from ..targets import PROFILES, Target

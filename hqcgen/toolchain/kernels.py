@@ -24,8 +24,9 @@ from ..targets import FAST, FORMS, Profile, Target
 from ..templating import PACKAGE, render, sources
 from . import pipeline
 from .cache import cached
-from .objects import Unit, flags_for
+from .objects import Object, Unit, flags_for
 from .platforms import Platform
+from .stack import CallGraph
 from .tools import run
 from .user_kernels import Example, UserKernel
 
@@ -132,6 +133,11 @@ class Generated:
 
     def symbol(self, function: Signature) -> str:
         return f"{self.kernel.stem}_{function.name}"
+
+    def stack_peaks(self, compiled: Object) -> dict[str, int]:
+        """By symbol."""
+        calls = CallGraph([compiled], self.kernel.platform.architecture)
+        return {symbol: calls.peak(symbol) for symbol in map(self.symbol, self.signatures)}
 
 
 def find_kernel(name: str) -> tuple[str, UserKernel | None]:

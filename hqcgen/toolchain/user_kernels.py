@@ -47,7 +47,7 @@ class UserKernel:
             yield
         except KnobError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             lines = [
                 f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == self.file_name
             ]

@@ -17,7 +17,6 @@ from ..toolchain.inspection import variable_time_instructions
 from ..toolchain.kernels import Generated, Kernel
 from ..toolchain.object_files import read_object
 from ..toolchain.objects import compile_unit
-from ..toolchain.stack import CallGraph
 from ..toolchain.user_kernels import Example
 from .kernel_cases import MAKERS, KernelCase
 from .leaks import Traces
@@ -114,9 +113,7 @@ class CompiledKernel(KernelCheck):
 
     @cached_property
     def stacks(self) -> dict[str, int]:
-        """Each function's peak, by symbol."""
-        calls = CallGraph([self.object], self.kernel.platform.architecture)
-        return {symbol: calls.peak(symbol) for symbol in self.functions}
+        return self.generated.stack_peaks(self.object)
 
     @property
     def stack(self) -> int:
