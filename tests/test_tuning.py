@@ -160,7 +160,8 @@ def test_a_planted_candidate_is_rejected(tmp_path, reason):
 
 
 def test_a_lucky_timing_must_survive_a_rematch(tmp_path, monkeypatch):
-    races = iter([[100], [50, 100], [90, 100], [100, 100], [150, 300], [80, 100], [70, 100]])
+    """The second trial is quick only in first place. Each second rematch swaps the places."""
+    races = iter([[100], [50, 100], [90, 100], [100, 100], [150, 300], [80, 100], [100, 70]])
     monkeypatch.setattr(Judge, "race", lambda *_: next(races))
     judge = Judge(Kernel("keccak", Scheme("5.1", 1), TARGETS["portable"], PLATFORMS[HOST], "k"), Native())
     search = Search(judge, {}, Rules(), open_storage(tmp_path, None), lambda _: None)

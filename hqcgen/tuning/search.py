@@ -20,7 +20,7 @@ from .history import FORMAT, INTERRUPTED, WORKER, History, Subject, is_abandoned
 from .judge import Candidate, Judge, RejectedError, Settings
 from .proposals import Point, propose
 
-_ROUNDS, _REMATCH_ROUNDS, _REMATCHES = 3, 8, 2
+_ROUNDS, _REMATCH_ROUNDS = 3, 8
 _NOISE = 0.01  # a smaller lead in time is not believed
 
 
@@ -150,8 +150,9 @@ class Search:
                 if candidate.stack > incumbent.stack:
                     self._require_room(trial.params)
                 if self._is_timed:
+                    # Once from each side: a place in the program can be worth more than the difference.
                     cost = max(
-                        self._cost(candidate, incumbent, best, _REMATCH_ROUNDS) for _ in range(_REMATCHES)
+                        self._cost(candidate, incumbent, best, _REMATCH_ROUNDS, order) for order in (1, -1)
                     )
                 wins = self._value(candidate, cost) < score(best) * (1 - _NOISE * self._is_timed)
             elif is_start:
@@ -175,10 +176,15 @@ class Search:
         return {"speed": cost, "size": candidate.size, "stack": candidate.stack}[self._rules.objective]
 
     def _cost(
-        self, candidate: Candidate, incumbent: Candidate, best: FrozenTrial | None, rounds: int
+        self,
+        candidate: Candidate,
+        incumbent: Candidate,
+        best: FrozenTrial | None,
+        rounds: int,
+        order: int = 1,
     ) -> float:
         """A host's speed drifts, so a time is taken as a ratio to the incumbent's in the same run."""
         if best is None or not self._judge.is_noisy:
             return self._judge.race([candidate], _REMATCH_ROUNDS)[0]
-        challenger, holder = self._judge.race([candidate, incumbent], rounds)
+        challenger, holder = self._judge.race([candidate, incumbent][::order], rounds)[::order]
         return float(best.user_attrs["cost"]) * challenger / holder
