@@ -51,7 +51,7 @@ def test_a_small_space_is_searched_in_full_and_its_winner_is_built(tmp_path, lib
     assert hqcgen_command("tune", "keccak", *M4, "--out", out).returncode == 0
     found = history(out)
     assert found.trials[0].params == knobs_built(library("cortex-m4").folder, "keccak")
-    assert len({str(trial.params) for trial in found.finished}) == len(found.finished) == 6
+    assert len({str(trial.params) for trial in found.finished}) == len(found.finished) == 8
     assert found.best.value == min(trial.value for trial in found.measured)
     assert tomllib.loads((out / "portable-words.toml").read_text()) == {
         "format": 1,
@@ -142,8 +142,7 @@ def test_a_planted_candidate_is_rejected(tmp_path, reason):
     done = hqcgen_command(
         "tune",
         "keccak",
-        "--target",
-        "neon",
+        *M4,
         "--untuned",
         "--step-limit",
         5,
@@ -156,7 +155,7 @@ def test_a_planted_candidate_is_rejected(tmp_path, reason):
     planted = [trial for trial in found.finished if trial.params["rounds_per_turn"] == 4]
     assert planted
     assert all(reason in trial.user_attrs["rejected"] for trial in planted)
-    assert tomllib.loads((tmp_path / "out/neon.toml").read_text())["keccak"]["rounds_per_turn"] != 4
+    assert tomllib.loads((tmp_path / "out/portable-words.toml").read_text())["keccak"]["rounds_per_turn"] != 4
 
 
 def test_a_lucky_timing_must_survive_a_rematch(tmp_path, monkeypatch):

@@ -30,7 +30,7 @@ static int transfer(long direction, const void *data, size_t size) {
 }
 
 static uint8_t *map_guarded(size_t size) {
-    enum { ALIGNMENT = 128, LARGEST = 1 << 30 };
+    enum { ALIGNMENT = 128, LARGEST = 1 << 28 };
     uint8_t *const memory = size > LARGEST ? NULL : malloc(size + ALIGNMENT);
     if (!memory) leave(3);
     return memory + (0 - (uintptr_t)memory) % ALIGNMENT;
