@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -37,19 +38,17 @@ def mostly_full(values, quick):
     return [pytest.param(value, marks=[pytest.mark.full] * (value not in quick)) for value in values]
 
 
-def matrix(both_profiles=True):
+def matrix(both_profiles=True, quick=ALL_TARGETS):
     """Each (target, spec, level, profile). A Latin square covers every pair, and the rest wait for --full."""
-    return [
-        pytest.param(
-            target, spec, level, profile, marks=[pytest.mark.full] * (profile != quick or (t + s + v) % 3 > 0)
-        )
-        for t, target in enumerate(ALL_TARGETS)
-        for s, spec in enumerate(REVISIONS)
-        for v, level in enumerate(LEVELS)
-        for quick in ["compact" if s == t % 3 else "fast"]
-        for profile in PROFILES
-        if both_profiles or profile == quick
-    ]
+    cells = []
+    for (t, target), (s, spec), (v, level) in product(*map(enumerate, (ALL_TARGETS, REVISIONS, LEVELS))):
+        usual = "compact" if s == t % 3 else "fast"
+        for profile in PROFILES if both_profiles else [usual]:
+            is_quick = profile == usual and (t + s + v) % 3 == 0 and target in quick
+            cells.append(
+                pytest.param(target, spec, level, profile, marks=[pytest.mark.full] * (not is_quick))
+            )
+    return cells
 
 
 def place(name, platform=None):

@@ -153,6 +153,7 @@ def test_the_manifests_command_makes_the_same_bytes_again(tmp_path):
     assert contents(again) == contents(first)
 
 
+@pytest.mark.full
 def test_dist_writes_the_same_verified_archive_twice(tmp_path):
     for out in ("first", "second"):
         printed = output_of(sys.executable, ROOT / "tools/dist.py", "cortex-m4", "--out", tmp_path / out)

@@ -82,6 +82,7 @@ def test_fastrpc_is_only_for_hexagon(tmp_path):
     )
 
 
+@pytest.mark.full
 def test_the_simulator_runner_reports_what_a_call_adds(backend, tmp_path, monkeypatch):
     programs = tmp_path / "tools/HEXAGON_Tools/8.8.06/Tools/bin"
     programs.mkdir(parents=True)

@@ -85,7 +85,7 @@ def test_any_pattern_of_up_to_t_errors_is_corrected(target):
 
 @pytest.mark.parametrize(
     ("target", "spec", "level", "profile"),
-    [c for c in matrix(both_profiles=False) if c.values[0] not in VARIANTS],
+    [c for c in matrix(both_profiles=False, quick=FAMILIES) if c.values[0] not in VARIANTS],
 )
 def test_samplers_over_thousands_of_streams(target, spec, level, profile):
     kernel, random = compiled_kernel("samplers", target, spec, level, profile=profile), Random(0)

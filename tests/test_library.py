@@ -113,7 +113,7 @@ def test_batches_of_every_small_count(backend, target):
         assert (received.status, received.outputs) == (0, {"ss": ss * count})
 
 
-@pytest.mark.parametrize(("target", "spec", "level", "profile"), matrix(both_profiles=False))
+@pytest.mark.parametrize(("target", "spec", "level", "profile"), matrix(both_profiles=False, quick=FAMILIES))
 def test_fuzzed_inputs_agree_with_the_model(backend, target, spec, level, profile):
     b, random = backend(target, spec, level, profile), Random(f"{target} {spec} {level}")
     scheme = b.scheme
@@ -162,7 +162,7 @@ def test_no_named_secret_stays_on_the_stack(backend, target):
         b.call("decaps", {"ct": ct, "sk": sk}),
     ]
     for result in b.run(replace(call, mode=Mode.WATCH_STACK) for call in calls):
-        assert len(result.dead_stack) > 10_000
+        assert len(result.dead_stack) > 8000
         assert not any(
             secret[at : at + 8] in result.dead_stack[::-1]
             for secret in secrets

@@ -17,7 +17,7 @@ from hqcgen.toolchain.objects import Unit, compile_unit
 from hqcgen.toolchain.platforms import PLATFORMS
 from hqcgen.toolchain.schedule_files import Schedules
 from hqcgen.toolchain.tools import ToolError
-from support import NATIVE_TARGETS, ROOT, STRICT, configure, output_of
+from support import NATIVE_TARGETS, ROOT, STRICT, configure, mostly_full, output_of
 
 EXAMPLE, EXERCISE = ROOT / "examples/exchange.c", ROOT / "tests/programs/exercise.c"
 
@@ -69,7 +69,7 @@ def test_small_threads_and_fork(library, target, level, tmp_path):
     ("spec", "level"),
     [("5.1", 1), *(pytest.param(*cell, marks=pytest.mark.full) for cell in (("5.0", 3), ("5.0-next", 5)))],
 )
-@pytest.mark.parametrize("target", NATIVE_TARGETS)
+@pytest.mark.parametrize("target", mostly_full(NATIVE_TARGETS, quick=[NATIVE_TARGETS[0], "portable"]))
 def test_the_c_under_sanitizers(library, target, spec, level, tmp_path):
     sanitize = (
         "-fsanitize=address,undefined",

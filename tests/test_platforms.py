@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from hqcgen.runners.qemu import Qemu
 from hqcgen.toolchain.platforms import PLATFORMS
 from hqcgen.toolchain.tools import ZIG_FOLDER, zig
 from support import ROOT, assert_verifies, hqcgen_command, output_of
@@ -41,18 +42,27 @@ def test_portable_verifies_on_other_architectures(library, platform):
     assert_verifies(library("portable", platform=platform))
 
 
+@FULL  # zig takes a minute to build each C library
 @pytest.mark.parametrize("architecture", BEST_IN_QEMU)
 def test_a_musl_program_runs(library, architecture, tmp_path):
     program = linked(one_target(library, f"{architecture}-linux"), f"{architecture}-linux-musl", tmp_path)
     assert "both sides" in output_of(f"qemu-{architecture}", "-cpu", "max", program)
 
 
+@pytest.mark.parametrize("system", ["linux", "android", "macos", "windows"])
+def test_an_older_arm_core_is_kept_from_the_sha3_instructions(system):
+    platform, core = PLATFORMS[f"aarch64-{system}"], Qemu("cortex-a53")
+    assert [target.name for target in platform.targets if core.obstacle(platform, target)] == ["neon-sha3"]
+
+
+@FULL
 @pytest.mark.parametrize(("cpu", "chosen"), [("max", "neon-sha3"), ("cortex-a53", "neon-pmull")])
 def test_dispatch_on_arm(library, cpu, chosen, tmp_path):
     program = linked(library(platform="aarch64-linux"), "aarch64-linux-musl", tmp_path)
     assert f"on {chosen}: both sides" in output_of("qemu-aarch64", "-cpu", cpu, program)
 
 
+@FULL
 @pytest.mark.parametrize(("features", "chosen"), [(0, "neon"), (1 << 17, "neon"), (1 << 4, "neon-pmull")])
 def test_dispatch_on_arm_cores_that_qemu_has_no_model_of(library, features, chosen, tmp_path):
     built = library(platform="aarch64-linux")

@@ -133,7 +133,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("reason", FAULTS)
 def test_a_planted_candidate_is_rejected(tmp_path, reason):
-    anchor = "static void permute{{ suffix }}({{ type }} *state) {\n"
+    anchor = '"uint64_t" if is_lone else type }} *state) {\n'
     slow_otherwise = "for (int i = 0; {{ rounds_per_turn }} != 4 && i < 5000; i++) keep(state);"
     fault = FAULTS[reason]
     package = altered_package(
