@@ -86,7 +86,7 @@ def against_pqcrypto() -> str:
 
 
 def main(peer_options: list[str]) -> None:
-    timing = ["--runner", "native", "--rounds", "4"]
+    timing = ["--runner", "native", "--rounds", "12"]
     raced, newer = Run("5.0", [], [*timing, *peer_options]), Run("5.1", [], timing)
     counting = ["--runner", "qemu", "--batch", "1"]
     counted = [Run("5.0", ["--target", t], counting) for t in ("neon", "neon-sha3", "hvx")]

@@ -16,7 +16,9 @@ def compare(judge: Judge) -> str:
     shipped = judge.compile(
         {name: knob.value for name, knob in Schedules().apply(judge.kernel).knobs.items()}
     )
-    before, after = judge.race([untuned, shipped], rounds=15)
+    # In both orders, since a place in the program can be worth more than the difference.
+    races = [judge.race([untuned, shipped][::order], rounds=30)[::order] for order in (1, -1)]
+    before, after = map(min, zip(*races, strict=True))
     return (
         f"{before:,.0f}"
         if untuned.compiled.object == shipped.compiled.object
