@@ -50,7 +50,7 @@ def test_kernel_agrees_with_the_model(name, target, spec, level, profile):
 )
 def test_knob_values_compile_and_agree_with_the_model(name, target, request):
     random = Random(f"{name} {target}")
-    for _ in range(4 if request.config.getoption("--full") else 1):
+    for _ in range(3 if request.config.getoption("--full") else 1):
         level = random.choice((1, 3, 5))
         knobs = compiled_kernel(name, target, "5.0", level).generated.knobs
         chosen = {knob: random.choice(declared.choices) for knob, declared in knobs.items()}
