@@ -132,6 +132,14 @@ INLINE void zero_bytes(void *to, size_t size) {
 #define ANCHOR(pointer) (void)(pointer)
 #endif
 
+/* For a function that runs out of registers. LLVM would spill to a stack aligned for half a vector, and a
+ * store that straddles a page is slow enough to cost Keccak a third. */
+#if defined(__AVX2__)
+#define ALIGNED_SPILLS __attribute__((force_align_arg_pointer))
+#else
+#define ALIGNED_SPILLS
+#endif
+
 /* Vector `index` of those that start a constant number of bytes from `base`. */
 INLINE vector vector_load_at(const void *base, int bytes, int index) {
     const uint8_t *start = (const uint8_t *)base + bytes;
