@@ -61,7 +61,7 @@ def test_bikes_ring(target, weight):
 
 
 @pytest.mark.parametrize("target", mostly_full([*FAMILIES, "neon-pmull", "avx512"], quick=["avx2"]))
-@pytest.mark.parametrize(("n", "weight"), [(2048, 1), (2049, 1024), (4099, 7), (65535, 200)])
+@pytest.mark.parametrize(("n", "weight"), [(4096, 1), (4097, 1024), (5003, 7), (65535, 200)])
 def test_rings_at_the_limits(target, n, weight):
     parameters = {"n": str(n), "weight": str(weight)}
     for method in (
@@ -97,7 +97,7 @@ def test_generate_and_verify_with_parameters(tmp_path):
         ("rs_decode", "first_root=255", ["0 to 254"]),
         ("rs_decode", "order=up", ["message-first"]),
         ("rs_decode", "length=9", ["'length'", "first_root"]),
-        ("ring_product", "n=1000000000", ["2048 to 65535"]),
+        ("ring_product", "n=1000000000", ["4096 to 65535"]),
         ("ring_product", "weight=0", ["1 to 1024"]),
     ],
 )

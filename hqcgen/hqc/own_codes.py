@@ -17,7 +17,7 @@ PARAMETERS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("rs_decode", "rs_decode_batch"), (*_CODE, "flag")),
     "ring_product": ("n", "weight"),
 }
-RING_SIZES, MOST_POSITIONS = range(2048, 65536), 1024
+RING_SIZES, MOST_POSITIONS = range(4096, 65536), 1024
 
 
 def varied(scheme: Scheme, kernel: str, parameters: Mapping[str, str]) -> Scheme:
