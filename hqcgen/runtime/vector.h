@@ -132,8 +132,8 @@ INLINE void zero_bytes(void *to, size_t size) {
 #define ANCHOR(pointer) (void)(pointer)
 #endif
 
-/* For a function that runs out of registers. LLVM would spill to a stack aligned for half a vector, and a
- * store that straddles a page is slow enough to cost Keccak a third. */
+/* For a function that runs out of registers. LLVM would spill to a stack aligned for half a vector, which
+ * at some addresses makes Keccak 60% slower. */
 #if defined(__AVX2__)
 #define ALIGNED_SPILLS __attribute__((force_align_arg_pointer))
 #else
