@@ -100,10 +100,8 @@ def compile_library(configuration: Configuration, schedules: Schedules, progress
     }
 
     def peaks(sizes: list[int]) -> dict[str, int]:
-        """The wipe goes deepest: it rounds up to eight vectors, below two frames."""
-        return {
-            t.name: size + 8 * t.vector_unit.size + 2 * gap for t, size in zip(c.targets, sizes, strict=True)
-        }
+        """The wipe goes deepest, below two frames."""
+        return {t.name: size + _wipe_slack(t) + 2 * gap for t, size in zip(c.targets, sizes, strict=True)}
 
     stack = {
         level: {name: peaks(sizes) for name, sizes in by_name.items()} for level, by_name in wiped.items()
@@ -119,6 +117,11 @@ def in_parallel(progress: Progress, title: str, work: Callable[[T], R], jobs: li
         return list(progress.track(title, pool.map(work, jobs), len(jobs)))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _wipe_slack(target: Target) -> int:
+    """wipe.c rounds up to eight vectors."""
+    return 8 * target.vector_unit.size
 
 
 def _kernel(c: Configuration, name: str, target: Target, scheme: Scheme) -> Kernel:
@@ -174,7 +177,7 @@ def _api_unit(c: Configuration, level: Level, wiped: dict[str, list[int]], gap: 
         backend_stems=[c.stem(target, level.scheme.level) for target in c.targets],
         wiped=wiped,
         gap=gap,
-        wipe_slack=[8 * target.vector_unit.size for target in c.targets],
+        wipe_slack=[_wipe_slack(target) for target in c.targets],
         cpu_error=interface.ERRORS["ERROR_CPU"],
     )
     files = {"api.c": source, **runtime_headers(None, LIBRARY_NAME=c.prefix)}

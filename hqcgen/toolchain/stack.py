@@ -1,7 +1,7 @@
 """The most stack that a function can use, from the compiler's frames and the calls in its assembly."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache
 
 from .objects import Object
@@ -12,12 +12,12 @@ CALL_OVERHEAD = {"x86_64": 8 + 64, "aarch64": 16, "arm": 8, "hexagon": 8 + 128}
 _CALL = re.compile(r"\b(?:callq?|j[a-z]+|b[a-z.]{0,4}|jump(?::n?t)?)\s+#{0,2}_?([A-Za-z]\w*)")
 
 
-def function_bodies(unit: Object) -> dict[str, str]:
+def _function_bodies(assembly: str, names: Collection[str]) -> dict[str, str]:
     """Mach-O puts an underscore before each name."""
-    if not unit.frames:
+    if not names:
         return {}
-    label = re.compile(rf"^_?({'|'.join(map(re.escape, unit.frames))}):", re.MULTILINE)
-    _, *pieces = label.split(unit.assembly)
+    label = re.compile(rf"^_?({'|'.join(map(re.escape, names))}):", re.MULTILINE)
+    _, *pieces = label.split(assembly)
     return dict(zip(pieces[::2], pieces[1::2], strict=True))
 
 
@@ -32,7 +32,7 @@ class CallGraph:
     def add(self, objects: Iterable[Object]) -> None:
         for unit in objects:
             frames = unit.frames
-            for name, body in function_bodies(unit).items():
+            for name, body in _function_bodies(unit.assembly, frames).items():
                 self._functions[unit.name, name] = (frames[name], set(_CALL.findall(body)))
                 self._home[name] = unit.name
 
